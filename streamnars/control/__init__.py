@@ -1,0 +1,1 @@
+"""The control loop, and the synchronous reasoner around it."""

@@ -1,0 +1,51 @@
+"""What goes into the reasoner and what comes out."""
+
+from streamnars.records.inputs import (
+    OPS,
+    Ask,
+    Record,
+    RequestId,
+    Reset,
+    Retract,
+    Rules,
+    Stats,
+    Tell,
+    Think,
+    Tick,
+    Unwatch,
+    Watch,
+)
+from streamnars.records.outputs import (
+    Ack,
+    Answer,
+    Answers,
+    Derived,
+    Error,
+    Output,
+    Statistics,
+    Why,
+)
+
+__all__ = [
+    "OPS",
+    "Ack",
+    "Answer",
+    "Answers",
+    "Ask",
+    "Derived",
+    "Error",
+    "Output",
+    "Record",
+    "RequestId",
+    "Reset",
+    "Retract",
+    "Rules",
+    "Statistics",
+    "Stats",
+    "Tell",
+    "Think",
+    "Tick",
+    "Unwatch",
+    "Watch",
+    "Why",
+]

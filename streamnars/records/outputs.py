@@ -1,0 +1,129 @@
+"""Output records. On the wire each has its `type`, and a field at its default is left out."""
+
+from collections.abc import Iterator
+from typing import ClassVar
+
+from attrs import frozen
+
+from streamnars.records.inputs import RequestId
+
+
+class Output:
+    """The base of all outputs."""
+
+    __slots__ = ()
+    type: ClassVar[str]
+
+
+@frozen
+class Why:
+    """One step of a proof: `rule` gives this truth from `premises`.
+
+    A leaf has the rule "evidence", and names its `sources` and `evidence` ids. The rule
+    "revision" adds up the amounts of its premises. `omitted` counts the premises or names that a
+    size limit left out; an "instances" leaf then carries the total of the omitted premises.
+    """
+
+    statement: str
+    rule: str
+    frequency: float
+    confidence: float
+    positive: float | None
+    negative: float | None
+    premises: tuple["Why", ...] = ()
+    sources: tuple[str, ...] = ()
+    evidence: tuple[str, ...] = ()
+    omitted: int = 0
+
+
+@frozen
+class Answer:
+    """A statement and its truth. The amounts of a definition are None."""
+
+    statement: str
+    frequency: float
+    confidence: float
+    expectation: float
+    positive: float | None
+    negative: float | None
+    lower: float
+    upper: float
+    why: Why | None = None
+
+
+@frozen
+class Answers(Output):
+    """The reply to a question, or a watch's update. It is also the sequence of its answers."""
+
+    type: ClassVar[str] = "answer"
+    question: str
+    time: float
+    cycle: int
+    reason: str
+    complete: bool
+    answers: tuple[Answer, ...]
+    id: RequestId | None = None
+
+    def __len__(self) -> int:
+        return len(self.answers)
+
+    def __iter__(self) -> Iterator[Answer]:
+        return iter(self.answers)
+
+    def __getitem__(self, rank: int) -> Answer:
+        return self.answers[rank]
+
+
+@frozen
+class Ack(Output):
+    type: ClassVar[str] = "ack"
+    id: RequestId
+
+
+@frozen
+class Error(Output):
+    """A refused line. `line` and `column` count from 1."""
+
+    type: ClassVar[str] = "error"
+    message: str
+    file: str | None = None
+    line: int | None = None
+    column: int | None = None
+    id: RequestId | None = None
+
+
+@frozen
+class Derived(Output):
+    """A conclusion, or a backward question, which has no truth."""
+
+    type: ClassVar[str] = "derived"
+    statement: str
+    punctuation: str
+    frequency: float | None
+    confidence: float | None
+    rule: str
+
+
+@frozen
+class Statistics(Output):
+    """`concepts` are the statements held, of which `told` have direct evidence.
+
+    `forgotten` counts told statements lost to the budget or to age.
+    """
+
+    type: ClassVar[str] = "stats"
+    time: float
+    inputs: int
+    cycles: int
+    derivations: int
+    concepts: int
+    told: int
+    capacity: int
+    forgotten: int
+    tasks: int
+    terms: int
+    ids: int
+    sources: int
+    buckets: int
+    watches: int
+    id: RequestId | None = None
