@@ -1,0 +1,5 @@
+import sys
+
+from streamnars.cli import main
+
+sys.exit(main())

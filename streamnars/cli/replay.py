@@ -1,0 +1,58 @@
+"""`streamnars replay`"""
+
+import argparse
+import math
+import sys
+
+from streamnars.cli.options import add_logs, check_target
+from streamnars.control.reasoner import Reasoner
+from streamnars.records import Tick
+from streamnars.replay import Player, Printer, open_logs
+from streamnars.settings import Config
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_logs(parser)
+    parser.add_argument("--derivations", action="store_true", help="print every conclusion")
+    parser.add_argument(
+        "--speed",
+        type=_speed,
+        metavar="FACTOR",
+        help="follow the records' times: 1 is real time, 60 a minute a second (default: no waits)",
+    )
+    parser.add_argument("--load", metavar="FILE", help="start from this saved memory")
+    parser.add_argument("--save", metavar="FILE", help="save the memory at the end")
+
+
+def run(args: argparse.Namespace, config: Config) -> int:
+    if args.load or args.save:
+        from streamnars import journal
+        from streamnars.cli.logs import configure_logs
+
+        configure_logs()
+    if args.save:
+        check_target(args.save, args.files)
+    with open_logs(args.files) as logs:
+        if args.load:
+            reasoner = journal.load(args.load, config, derivations=args.derivations)
+            reasoner.step(Tick(live=False))
+        else:
+            reasoner = Reasoner(config, derivations=args.derivations)
+        with Printer(args.format, logs, progress=not args.no_progress) as printer:
+            player = Player(reasoner, printer, speed=args.speed)
+            player.play(logs)
+    if args.speed and not player.paced:
+        print("streamnars: no record had a time, so --speed did nothing", file=sys.stderr)
+    if args.save:
+        journal.save(reasoner, args.save)
+    return 1 if player.errors else 0
+
+
+def _speed(text: str) -> float:
+    try:
+        speed = float(text.removesuffix("x"))
+    except ValueError:
+        speed = math.nan
+    if not 0 < speed < math.inf:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number above 0")
+    return speed

@@ -1,0 +1,7 @@
+"""Logs played through a reasoner. It never thinks unasked, so a replay repeats exactly."""
+
+from streamnars.replay.log import Log, open_logs
+from streamnars.replay.player import Player
+from streamnars.replay.printer import Printer
+
+__all__ = ["Log", "Player", "Printer", "open_logs"]
