@@ -1,0 +1,18 @@
+"""One client's standing watches, for whoever has to set them up again."""
+
+from collections.abc import Mapping
+
+from streamnars.records import RequestId, Unwatch, Watch
+from streamnars.terms import canonical
+
+Standing = Mapping[tuple[RequestId | None, str], Watch]
+
+
+def after(standing: Standing, record: Watch | Unwatch) -> Standing:
+    """The watches that stand once the reasoner has taken `record`."""
+    if isinstance(record, Watch):
+        return {**standing, (record.id, canonical(record.statement)): record}
+    if record.statement is None:
+        return {key: watch for key, watch in standing.items() if key[0] != record.id}
+    statement = canonical(record.statement)
+    return {key: watch for key, watch in standing.items() if key[1] != statement}
