@@ -17,7 +17,7 @@ class Output:
 
 @frozen
 class Why:
-    """One step of a proof: `rule` gives this truth from `premises`.
+    """One step of a proof: `rule` gives this truth from `premises`, by the truth `function`.
 
     A leaf has the rule "evidence", and names its `sources` and `evidence` ids. The rule
     "revision" adds up the amounts of its premises. `omitted` counts the premises or names that a
@@ -31,6 +31,7 @@ class Why:
     positive: float | None
     negative: float | None
     premises: tuple["Why", ...] = ()
+    function: str | None = None
     sources: tuple[str, ...] = ()
     evidence: tuple[str, ...] = ()
     omitted: int = 0

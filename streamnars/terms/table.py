@@ -33,6 +33,7 @@ class TermTable:
         self.by_text: dict[str, Term] = {}
         self._loose: list[Term] = []
         self._made = 0
+        self.freed = 0
 
     def atom(self, text: str) -> Term:
         """The atom with this canonical spelling."""
@@ -89,6 +90,12 @@ class TermTable:
             return None
         return term
 
+    def adopt(self, term: Term) -> Term:
+        """This table's copy of a term from another table."""
+        return self.intern(
+            term.connector, tuple([self.adopt(part) for part in term.parts]), term.text
+        )
+
     def hold(self, term: Term) -> None:
         term.holds += 1
 
@@ -104,6 +111,7 @@ class TermTable:
             if term.holds == 0:
                 term.holds = -1  # it may be listed twice
                 del self.by_text[term.text]
+                self.freed += 1
                 for part in term.parts:
                     self.release(part)
 

@@ -134,3 +134,13 @@ class Term:
                 if part.contains(other):
                     return True
         return False
+
+
+def joining(term: Term) -> int:
+    """Its connector; but a set of several is also the union or intersection of sets of one."""
+    if len(term.parts) > 1:
+        if term.connector == EXT_SET:
+            return INT_INTERSECTION
+        if term.connector == INT_SET:
+            return EXT_INTERSECTION
+    return term.connector

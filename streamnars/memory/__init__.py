@@ -1,0 +1,1 @@
+"""What the reasoner holds: concepts, their evidence, and the index that finds them."""

@@ -1,0 +1,1 @@
+"""Answering a question from the evidence held. Nothing here changes what memory holds."""

@@ -1,0 +1,246 @@
+"""Backward search: from a goal to the proofs that the told statements give it.
+
+Each goal is worked once, and hands its proofs to the steps that wait on it, the most confident
+first, so recursion ends and the best proof is found at any depth. Going backward only proposes
+premises. Every conclusion is then drawn by applying the rule forward.
+
+Below the question itself only strong rules are used.
+"""
+
+import heapq
+from collections import deque
+
+from streamnars.memory.evidence import Evidence
+from streamnars.memory.index import PREDICATE, SUBJECT
+from streamnars.memory.proof import Proof
+from streamnars.rules.inference import Inference, is_circular
+from streamnars.rules.match import build, match
+from streamnars.rules.rule import Rule
+from streamnars.rules.rulebook import Rulebook
+from streamnars.rules.unify import Bindings
+from streamnars.search import retrieval
+from streamnars.search.base import Base
+from streamnars.search.goals import Goal, Step, as_goal, is_constant, is_unknown, ways_to_conclude
+from streamnars.search.inquiry import Inquiry
+from streamnars.terms.term import IMPLICATION, INHERITANCE, Term
+
+
+class Search:
+    """One pass over the proofs of `question` that share no root with `avoided`."""
+
+    def __init__(
+        self,
+        inquiry: Inquiry,
+        rules: Rulebook,
+        inference: Inference,
+        question: Term,
+        avoided: Base | None,
+    ) -> None:
+        self._inquiry = inquiry
+        self._terms = inquiry.terms
+        self._rules = rules
+        self._inference = inference
+        self._avoided = avoided
+        self._chained: dict[Term, Goal] = {}
+        self._unchained: dict[Term, Goal] = {}
+        self._unworked: deque[Goal] = deque()
+        self._offers: list[tuple[float, float, int, int, int, Goal, Proof]] = []
+        self._offered = 0
+        # Once the budget is spent, proofs in hand may still climb to the question for this long.
+        self._grace = inquiry.cycles // 4
+        self.found: dict[Term, list[Proof]] = {}
+        # Whether a lesser proof of a subgoal was put aside, which another pass might use.
+        self.passed_over = False
+        self.top = Goal(question, True)
+        self._chained[question] = self.top
+        self._unworked.append(self.top)
+
+    def goal(self, term: Term, chained: bool) -> Goal:
+        goals = self._chained if chained else self._unchained
+        goal = goals.get(term)
+        if goal is None:
+            goal = goals[term] = Goal(term, chained)
+            self._unworked.append(goal)
+        return goal
+
+    def proofs_of(self, term: Term) -> list[Proof]:
+        goal = self._chained.get(term)
+        return [] if goal is None else goal.proofs
+
+    def run(self) -> None:
+        while self._unworked or self._offers:
+            if self._unworked:
+                self._work(self._unworked.popleft())
+                continue
+            offer = heapq.heappop(self._offers)
+            goal, proof = offer[5], offer[6]
+            if not goal.accepts(proof):
+                self.passed_over = True
+                continue
+            for position in range(len(goal.waiting)):
+                self._advance(goal.waiting[position], proof)
+
+    def _work(self, goal: Goal) -> None:
+        inquiry = self._inquiry
+        if goal.is_open:
+            for evidence in retrieval.fitting(inquiry, goal.term).values():
+                if not inquiry.spend(1):
+                    break
+                if goal.fits(evidence.statement) and self._usable(evidence):
+                    self._offer(goal, evidence)
+        else:
+            told = inquiry.evidence(goal.term)
+            if told is not None and self._usable(told):
+                self._offer(goal, told)
+        if inquiry.spend(1):
+            for rule in self._rules.concluding(goal.term):
+                if not rule.weak and inquiry.allows(rule) and (goal.chained or not rule.chains):
+                    self.apply(rule, goal, True)
+        elif not goal.is_open and self._avoided is None and goal is not self.top:
+            shortcut = inquiry.shortcut(goal.term)
+            if shortcut is not None and not shortcut.weak:
+                self._offer(goal, shortcut)
+
+    def _usable(self, evidence: Evidence) -> bool:
+        evidence.refresh()
+        return self._avoided is None or not self._avoided.holds(evidence)
+
+    def apply(self, rule: Rule, goal: Goal, chained: bool) -> None:
+        """Look for the premises from which `rule` would conclude the goal."""
+        for bindings in ways_to_conclude(self._terms, rule, goal.term):
+            if not all(is_constant(bindings.at(slot)) for slot in rule.asked_slots):
+                continue
+            if rule.chains:
+                self._chain(rule, goal, bindings)
+            elif not rule.open_slots:
+                position = 1 if rule.abstracted >= 0 else 0
+                self._await(Step(rule, goal, bindings, position, None, chained and goal.chained))
+            else:
+                for position in rule.drivers:
+                    self._drive(Step(rule, goal, bindings, position, None, chained))
+
+    def _chain(self, rule: Rule, goal: Goal, bindings: Bindings) -> None:
+        """A chain is one link and a shorter chain. Which is which keeps the work linear."""
+        subject_slot, predicate_slot = [part.slot for part in rule.conclusion.parts]
+        subject, predicate = bindings.at(subject_slot), bindings.at(predicate_slot)
+        assert subject is not None
+        assert predicate is not None
+        start = 0 if rule.premises[0].slots >> subject_slot & 1 else 1
+        if is_unknown(subject) and not is_unknown(predicate):
+            self._await(Step(rule, goal, bindings, 1 - start, None, False), True)
+        elif is_unknown(predicate) and not is_unknown(subject):
+            self._await(Step(rule, goal, bindings, start, None, False), True)
+        else:
+            self._await(Step(rule, goal, bindings, start, None, True), False)
+        if rule.premises[1 - start].connector == INHERITANCE:
+            # An open middle term never binds a compound that is only derived, so try those told.
+            step = Step(rule, goal, bindings, 1 - start, None, True)
+            for evidence in self._inquiry.composed_under(predicate).values():
+                if self._usable(evidence) and not self._advance(step, evidence):
+                    return
+
+    def _drive(self, step: Step) -> None:
+        """Take the awaited premise from memory, or from the consequent of a told rule."""
+        inquiry = self._inquiry
+        premise = step.rule.premises[step.position]
+        for evidence in retrieval.majors(inquiry, premise, step.bindings).values():
+            if self._usable(evidence) and not self._advance(step, evidence):
+                return
+        if (
+            inquiry.connectors >> IMPLICATION & 1
+            and not premise.is_link()
+            and premise.connector < IMPLICATION
+        ):
+            for evidence in retrieval.concluding(inquiry, premise, step.bindings).values():
+                if not inquiry.spend(1):
+                    return
+                told = self._inference.open(evidence.statement, step.position, False)
+                for way in match(self._terms, premise, told.parts[1], step.bindings):
+                    self._subscribe(step, way.resolve(self._terms, told.parts[1]), True)
+
+    def start_from(self, rule: Rule, position: int, evidence: Evidence) -> bool:
+        """Try this as one premise for the question; false once the budget is spent."""
+        if not self._usable(evidence):
+            return True
+        ways = ways_to_conclude(self._terms, rule, self.top.term)
+        return all(
+            self._advance(Step(rule, self.top, way, position, None, True), evidence) for way in ways
+        )
+
+    def _await(self, step: Step, chained: bool | None = None) -> None:
+        term = build(self._terms, step.rule.premises[step.position], step.bindings)
+        self._subscribe(step, term, step.chained if chained is None else chained)
+
+    def _subscribe(self, step: Step, wanted: Term | None, chained: bool) -> None:
+        term = as_goal(self._terms, wanted)
+        if term is None or is_circular(term) or (term is self.top.term and not self.top.is_open):
+            return
+        self._inquiry.report(term, step.rule, None)
+        if term.connector == INHERITANCE and (
+            self._is_barren(term.parts[0], SUBJECT, True)
+            or self._is_barren(term.parts[1], PREDICATE, term.parts[0].is_variable())
+        ):
+            return
+        goal = self.goal(term, chained)
+        goal.waiting.append(step)
+        for position in range(len(goal.proofs)):
+            self._advance(step, goal.proofs[position])
+
+    def _is_barren(self, term: Term, path: int, worth_checking: bool) -> bool:
+        inquiry = self._inquiry
+        return (
+            worth_checking
+            and not term.variables
+            and inquiry.is_sealed(term)
+            and inquiry.posting(term, path) is None
+        )
+
+    def _advance(self, step: Step, proof: Proof) -> bool:
+        """Give a step the premise that it waits for; false once the budget is spent."""
+        if not self._inquiry.spend(1):
+            self._grace -= 1
+            if self._grace < 0 or step.known is None:
+                return False
+        rule = step.rule
+        if step.known is not None or not rule.binary:
+            if step.position == 0:
+                self._conclude(step, proof, step.known)
+            elif step.known is not None:
+                self._conclude(step, step.known, proof)
+            return True
+        for way in self._inference.match_premise(
+            rule, step.position, proof.statement, step.bindings
+        ):
+            self._await(Step(rule, step.goal, way, 1 - step.position, proof, step.chained))
+        return True
+
+    def _conclude(self, step: Step, first: Proof, second: Proof | None) -> None:
+        other = None if second is None else second.statement
+        for statement in self._inference.conclusions(
+            step.rule, first.statement, other, step.bindings
+        ):
+            if step.goal.fits(statement):
+                proof = self._inference.derive(step.rule, statement, first, second)
+                if proof is not None:
+                    self._inquiry.derivations += 1
+                    self._inquiry.report(statement, step.rule, proof)
+                    self._offer(step.goal, proof)
+
+    def _offer(self, goal: Goal, proof: Proof) -> None:
+        if goal is self.top:
+            self.found.setdefault(proof.statement, []).append(proof)
+            if not goal.is_open or proof.weak:
+                return
+        elif proof.statement is self.top.term:
+            return
+        self._offered += 1
+        offer = (
+            -proof.confidence,
+            -proof.frequency,
+            proof.steps,
+            proof.fingerprint(),
+            self._offered,
+            goal,
+            proof,
+        )
+        heapq.heappush(self._offers, offer)

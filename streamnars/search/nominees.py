@@ -1,0 +1,210 @@
+"""The statements that weak inference offers to an open question, each with a rough expectation.
+
+A nominee is only a lead. Those that rank high are judged in full, as closed questions.
+"""
+
+from streamnars.memory.index import PREDICATE
+from streamnars.memory.proof import Proof
+from streamnars.rules.match import build, match
+from streamnars.rules.rule import Rule
+from streamnars.rules.rulebook import Rulebook
+from streamnars.rules.unify import Bindings
+from streamnars.search.facts import Hop, Path, is_fact
+from streamnars.search.inquiry import COUNTED_PER_CYCLE, Inquiry
+from streamnars.search.learning import DEDUCTION, INDUCTION, foresee
+from streamnars.search.relations import Learner, fact, spell_rule
+from streamnars.search.tally import counts_absence, side, weigh
+from streamnars.terms.term import INHERITANCE, QUERY, Term
+from streamnars.truth.measures import confidence_of, expectation_of
+
+RULE_INDUCTION = "<M --> P>, <M --> S> |- <<$1 --> S> ==> <$1 --> P>>"
+
+
+class Estimate:
+    def __init__(self) -> None:
+        self.positive = 0.0
+        self.total = 0.0
+        self.instances = 0
+
+
+class Nominees:
+    def __init__(self, inquiry: Inquiry, rules: Rulebook, closed_world: bool) -> None:
+        self._inquiry = inquiry
+        self._rules = rules
+        self._closed_world = closed_world
+        self._k = inquiry.memory.k
+        self.expectations: dict[Term, float] = {}
+
+    def add(self, statement: Term | None, frequency: float, confidence: float) -> None:
+        if statement is not None and confidence > 0.0:
+            expectation = expectation_of(frequency, confidence)
+            self.expectations[statement] = max(expectation, self.expectations.get(statement, 0.0))
+
+    def _partners(self, rule: Rule, position: int, known: Term) -> dict[Term, tuple[float, float]]:
+        """The rule's tally of `known` with every other term, in one pass."""
+        inquiry = self._inquiry
+        posting = inquiry.posting(known, side(rule, position, False))
+        sums: dict[Term, Estimate] = {}
+        if posting is None or not inquiry.spend(len(posting.entries) // COUNTED_PER_CYCLE):
+            return {}
+        for middle, evidence in posting.entries.items():
+            others = inquiry.posting(middle, side(rule, 1 - position, True))
+            if others is None:
+                continue
+            if not inquiry.spend(len(others.entries) // 8):
+                break
+            for other, partner in others.entries.items():
+                if other is not known:
+                    positive, total = (
+                        weigh(rule, partner, evidence)
+                        if position
+                        else weigh(rule, evidence, partner)
+                    )
+                    estimate = sums.get(other)
+                    if estimate is None:
+                        estimate = sums[other] = Estimate()
+                    estimate.positive += positive
+                    estimate.total += total
+                    estimate.instances += 1
+        truths: dict[Term, tuple[float, float]] = {}
+        for other, estimate in sums.items():
+            total = estimate.total
+            if self._closed_world and counts_absence(rule):
+                extension = inquiry.posting(known if position else other, PREDICATE)
+                total *= (1 if extension is None else len(extension.entries)) / estimate.instances
+            if total > 0.0 and inquiry.spend(1):
+                truths[other] = (estimate.positive / total, confidence_of(total, self._k))
+        return truths
+
+    def by_tally(self, rule: Rule, bindings: Bindings) -> None:
+        terms = self._inquiry.terms
+        for position in (0, 1):
+            known = bindings.at(outer(rule, position))
+            wanted = rule.premises[1 - position].parts[1 - rule.middles[1 - position]]
+            if known is not None and not known.variables:
+                for other, truth in self._partners(rule, position, known).items():
+                    for way in match(terms, wanted, other, bindings):
+                        self.add(build(terms, rule.conclusion, way), truth[0], truth[1])
+
+    def by_traits_of(self, minors: list[Proof]) -> None:
+        """For `<S --> ?x>`, given the links from S."""
+        for minor in minors:
+            subject, middle = minor.statement.parts
+            for predicate, truth in self._partners(
+                self._rules.by_notation[INDUCTION], 1, middle
+            ).items():
+                self._deduce(subject, predicate, truth, minor)
+
+    def by_traits_for(self, predicate: Term) -> None:
+        """For `<?x --> P>`."""
+        for middle, truth in self._partners(
+            self._rules.by_notation[INDUCTION], 0, predicate
+        ).items():
+            extension = self._inquiry.posting(middle, PREDICATE)
+            if extension is not None and self._inquiry.spend(len(extension.entries) // 4):
+                for subject, minor in extension.entries.items():
+                    minor.refresh()
+                    self._deduce(subject, predicate, truth, minor)
+
+    def _deduce(
+        self, subject: Term, predicate: Term, major: tuple[float, float], minor: Proof
+    ) -> None:
+        if subject is not predicate:
+            function = self._rules.by_notation[DEDUCTION].function
+            frequency, confidence = function.formula(
+                major[0], major[1], minor.frequency, minor.confidence
+            )
+            self.add(
+                self._inquiry.terms.statement(subject, INHERITANCE, predicate),
+                frequency,
+                confidence,
+            )
+
+    def by_relations(self, learner: Learner, question: Term) -> None:
+        """For a fact with one of its arguments open, or both."""
+        pair, head = question.parts
+        if self._inquiry.posting(head, PREDICATE) is None:
+            return
+        constants = [place for place in (0, 1) if not pair.parts[place].variables]
+        if constants:
+            self._around(learner, pair.parts[constants[0]], head, constants[0] == 1)
+        else:
+            for node in self._nodes():
+                self._around(learner, node, head, False)
+
+    def _around(self, learner: Learner, node: Term, head: Term, backward: bool) -> None:
+        graph = learner.graph
+        ends = dict.fromkeys(graph.around(node))
+        for middle in graph.around(node):
+            if not self._inquiry.spend(1 + len(graph.around(middle)) // COUNTED_PER_CYCLE):
+                return
+            ends.update(dict.fromkeys(graph.around(middle)))
+        for other in ends:
+            start, end = (other, node) if backward else (node, other)
+            paths = {} if other is node else graph.between(start, end)
+            if not self._inquiry.spend(1 + len(paths) // COUNTED_PER_CYCLE):
+                return
+            best = (0.5, 0.0)
+            for path in paths.values():
+                truth = foresee(learner, path, head, None)
+                if truth[1] > best[1]:
+                    best = truth
+            self.add(fact(self._inquiry.terms, start, head, end), best[0], best[1])
+
+    def _nodes(self) -> list[Term]:
+        told = self._inquiry.told(INHERITANCE)
+        if not self._inquiry.spend(len(told) // COUNTED_PER_CYCLE):
+            return []
+        facts = [statement for statement in told if is_fact(statement) and not statement.variables]
+        return list(
+            dict.fromkeys([node for statement in facts for node in statement.parts[0].parts])
+        )
+
+    def rules_of_traits(self) -> None:
+        inquiry = self._inquiry
+        rule = self._rules.by_notation[RULE_INDUCTION]
+        told = inquiry.told(INHERITANCE)
+        if inquiry.spend(len(told) // COUNTED_PER_CYCLE):
+            wanted = inquiry.terms.variable(QUERY, "1")
+            for trait in dict.fromkeys(
+                [s.parts[1] for s in told if not is_fact(s) and not s.variables]
+            ):
+                bindings = Bindings(None, outer(rule, 1), None, trait)
+                if inquiry.spend(1):
+                    self.by_tally(rule, Bindings(bindings, outer(rule, 0), None, wanted))
+
+    def rules_of_relations(self, learner: Learner, most: int) -> None:
+        graph = learner.graph
+        bodies: dict[tuple[str, str], Path] = {}
+        for node in self._nodes():
+            leaving: dict[str, Hop] = {
+                hop.label: hop for hops in graph.around(node).values() for hop in hops
+            }
+            if not self._inquiry.spend(1 + len(leaving) ** 2 // COUNTED_PER_CYCLE):
+                break
+            for hop in leaving.values():
+                bodies[hop.label, ""] = Path(hop, None)
+                arriving = Hop(hop.evidence, not hop.backward)
+                for second in leaving.values():
+                    bodies[arriving.label, second.label] = Path(arriving, second)
+        ranked: list[tuple[float, float, float, tuple[str, str], str]] = []
+        for label, like in bodies.items():
+            body = learner.body(like, None)
+            for name in () if body is None else body.heads:
+                positive, total = learner.amounts(
+                    like, self._inquiry.terms.by_text[name], False, None
+                )
+                if total > 0.0 and label != (">" + name, ""):
+                    frequency, confidence = positive / total, confidence_of(total, self._k)
+                    ranked.append(
+                        (expectation_of(frequency, confidence), frequency, confidence, label, name)
+                    )
+        ranked.sort(reverse=True)
+        for _, frequency, confidence, label, name in ranked[:most]:
+            terms = self._inquiry.terms
+            self.add(spell_rule(terms, bodies[label], terms.by_text[name]), frequency, confidence)
+
+
+def outer(rule: Rule, position: int) -> int:
+    """The slot of a premise's term that is not the middle term."""
+    return rule.premises[position].parts[1 - rule.middles[position]].slot
