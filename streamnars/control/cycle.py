@@ -23,6 +23,9 @@ _TERMS_OF_A_TASK: Final = 16
 _FATIGUE: Final = 0.25
 # Below this backlog of tasks there is attention to spare for weak and composed conclusions.
 _LEISURE: Final = 200
+# At leisure a told task meets its partners a second time, for the rules that compose.
+_SECOND_ROUND: Final = 1 << 20
+_SECOND_ROUND_FATIGUE: Final = 2.0
 _LEAST_PRIORITY: Final = 0.02
 _LEAST_PRIORITY_WHEN_BUSY: Final = 0.2
 _MODULUS: Final = 2_147_483_647
@@ -50,21 +53,34 @@ class Cycle:
         if not belief.refresh():
             memory.drop(memory.concepts[belief.statement])
             return
-        self._at_leisure = spare and memory.tasks.size < _LEISURE
-        is_new = task.turn == 0
+        unhurried = memory.tasks.size < _LEISURE
+        self._at_leisure = spare and unhurried
+        composing = task.turn >= _SECOND_ROUND
+        if composing and not self._at_leisure:
+            self._put_back(task, unhurried)
+            return
+        is_new = task.turn % _SECOND_ROUND == 0
         partner = self._next_partner(task)
-        if partner is None:
-            memory.finish(task)
+        if partner is None and unhurried and not composing and not belief.steps:
+            task.turn = _SECOND_ROUND
+            task.score -= _SECOND_ROUND_FATIGUE
+            self._put_back(task, True)
         else:
-            task.score -= _FATIGUE
-            memory.tasks.place(task)
+            self._put_back(task, partner is not None)
         if is_new:
             for rule in self._rules.from_one(belief.statement):
-                if not rule.composes or (self._at_leisure and not belief.steps):
+                if rule.composes == composing:
                     self._apply(rule, belief, None)
         if partner is not None and partner.refresh() and not share_premise(belief, partner):
-            self._meet(belief, partner, True)
-            self._meet(partner, belief, False)
+            self._meet(belief, partner, True, composing)
+            self._meet(partner, belief, False, composing)
+
+    def _put_back(self, task: Task, has_more: bool) -> None:
+        if has_more:
+            task.score -= _FATIGUE
+            self._memory.tasks.place(task)
+        else:
+            self._memory.finish(task)
 
     def _next_partner(self, task: Task) -> Evidence | None:
         """The latest statement in each place comes first, then the one before it, and so on."""
@@ -74,8 +90,9 @@ class Cycle:
         for posting in places:
             deepest = max(deepest, len(posting.entries))
         turns = min(deepest, _PARTNERS) * len(places)
-        while task.turn < turns:
-            rank, place = task.turn // len(places), task.turn % len(places)
+        while task.turn % _SECOND_ROUND < turns:
+            turn = task.turn % _SECOND_ROUND
+            rank, place = turn // len(places), turn % len(places)
             task.turn += 1
             entries = places[place].entries
             if rank < len(entries):
@@ -109,11 +126,8 @@ class Cycle:
                 posting = posting.sibling
         return places
 
-    def _meet(self, first: Proof, second: Proof, task_first: bool) -> None:
-        composing = self._at_leisure and not first.steps and not second.steps
-        for rule in self._rules.from_two(first.statement, second.statement):
-            if rule.composes and not composing:
-                return
+    def _meet(self, first: Proof, second: Proof, task_first: bool, composing: bool) -> None:
+        for rule in self._rules.from_two(first.statement, second.statement, composing):
             if task_first or not rule.commutes:
                 self._apply(rule, first, second)
 

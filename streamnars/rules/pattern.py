@@ -66,7 +66,7 @@ class Pattern:
 
 def read_patterns(text: str) -> list[Pattern]:
     """The patterns in a list parted by commas."""
-    tokens = [token for token in reversed(_TOKEN.findall(text)) if token != ","]
+    tokens: list[str] = _TOKEN.findall(text.replace(",", " "))[::-1]
     patterns = []
     while tokens:
         patterns.append(_read(tokens))

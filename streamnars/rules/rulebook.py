@@ -60,20 +60,19 @@ class Rulebook:
             ]
         return rules
 
-    def from_two(self, first: Term, second: Term) -> list[Rule]:
-        """Those that compose come last."""
-        shape = _shape(first) * _SHAPES + _shape(second)
+    def from_two(self, first: Term, second: Term, composing: bool) -> list[Rule]:
+        shape = 2 * (_shape(first) * _SHAPES + _shape(second)) + int(composing)
         rules = self._binary.get(shape)
         if rules is None:
-            fitting = [
+            rules = self._binary[shape] = [
                 rule
                 for rule in self.rules
                 if rule.forward
                 and rule.binary
+                and rule.composes == composing
                 and _fits(rule.premises[0], first, False)
                 and _fits(rule.premises[1], second, False)
             ]
-            rules = self._binary[shape] = sorted(fitting, key=lambda rule: rule.composes)
         return rules
 
     def concluding(self, goal: Term) -> list[Rule]:

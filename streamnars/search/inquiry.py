@@ -12,9 +12,11 @@ from streamnars.rules.derivation import Derivation
 from streamnars.rules.rule import Rule
 from streamnars.terms.term import (
     DEPENDENT,
+    EXT_IMAGE,
     EXT_SET,
     INDEPENDENT,
     INHERITANCE,
+    INT_IMAGE,
     INT_SET,
     PRODUCT,
     Term,
@@ -41,6 +43,8 @@ class Inquiry:
         self.places: set[tuple[str, int]] | None = set() if watched else None
         self.reported: dict[Derived, None] | None = {} if reports else None
         self.connectors = memory.index.connectors
+        if self.connectors & (1 << EXT_IMAGE | 1 << INT_IMAGE):
+            self.connectors |= 1 << PRODUCT  # an image is one in disguise
         self.read(ANY_TERM, CONNECTORS_HELD)
 
     def spend(self, cycles: int) -> bool:
