@@ -56,6 +56,8 @@ class LocalLink(Link):
                 batch.items.clear()
             raise
         if self._client.closed and self._client.unfinished:
+            # If the engine failed, its error is on the way, and is the one to report.
+            await trio.lowlevel.checkpoint()
             raise trio.ClosedResourceError("the reasoner is closed")
         return batch.reply
 

@@ -202,7 +202,9 @@ class Engine(Generic[C]):
         pause_s = 0.0
         if self._ready:
             self._tick()
-            self._serve(start + SLICE_S)
+            # Under decay a tick can cost more than a slice. Input then gets as long again.
+            now = perf_counter()
+            self._serve(now + max(SLICE_S, now - start))
             self._stale = True
             self._quiet_rounds = 0
         elif self._quiet_rounds < _QUIET_ROUNDS:
@@ -299,6 +301,7 @@ class Engine(Generic[C]):
         if self._may_think() and reasoner.busy:
             while reasoner.busy and perf_counter() < deadline:
                 self._step_own(Think(THINK_CYCLES))
+            self._stale = True
             return 0.0
         if self._clock is None:
             return rest_s

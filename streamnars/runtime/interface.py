@@ -14,7 +14,7 @@ from streamnars.records import Answers, Error, Output, Record, Statistics, Unwat
 from streamnars.runtime.engine import Receiver
 from streamnars.runtime.feed import Item
 from streamnars.runtime.items import BATCH_ITEMS, Reader, to_record
-from streamnars.runtime.log import logger
+from streamnars.runtime.log import log
 
 # How a daemon's error begins when its disk is at fault, and not the record.
 NOT_STORED = "not stored: "
@@ -176,7 +176,7 @@ class Nars(ABC):
                 on_output(output)
             elif isinstance(output, Error):
                 place = {"source": name, "line": output.line, "column": output.column}
-                logger().warning("input refused", cause=output.message, **place)
+                log("warning", "input refused", cause=output.message, **place)
 
         async with self.open_link(receive) as link:
             reader = Reader(source)

@@ -15,4 +15,7 @@ def after(standing: Standing, record: Watch | Unwatch) -> Standing:
     if record.statement is None:
         return {key: watch for key, watch in standing.items() if key[0] != record.id}
     statement = canonical(record.statement)
+    # Beside a statement, the id names one watch only if there is such a watch.
+    if record.id is not None and (record.id, statement) in standing:
+        return {key: watch for key, watch in standing.items() if key != (record.id, statement)}
     return {key: watch for key, watch in standing.items() if key[1] != statement}

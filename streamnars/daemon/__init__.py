@@ -1,0 +1,1 @@
+"""`streamnars serve`: the runtime behind sockets, with its state on disk."""

@@ -1,0 +1,272 @@
+"""The engine of a daemon: nothing goes out before what it rests on is committed.
+
+Records are stepped first, and only those taken are journaled, so the journal holds nothing that
+a later release could read differently for having learned more. Their outputs are held in a group
+while the group before it is written. If a commit fails, or the core does, memory is read back
+from disk and the uncommitted input is stepped again, to meet the refusal.
+"""
+
+import math
+import time
+from collections.abc import Sequence
+
+import attrs
+import trio
+
+from streamnars.control.reasoner import Reasoner
+from streamnars.daemon import gate
+from streamnars.daemon.keeper import RETRY_S, Keeper
+from streamnars.daemon.recorder import Recorded, Recorder
+from streamnars.errors import InputError, StateError
+from streamnars.journal.sessions import Sessions
+from streamnars.protocol.lines import encode
+from streamnars.records import Ack, Answers, Error, Output, Record, RequestId, Think, Unwatch, Watch
+from streamnars.runtime.engine import Batch, Client, Engine, Receiver
+from streamnars.runtime.log import log
+from streamnars.runtime.standing import Standing, after
+
+AHEAD_S = 0.25  # of work not yet committed, which bounds the outputs held
+_INTERNAL = "internal error; the daemon's log has the details"
+
+
+class Peer(Client):
+    """A client of the daemon. In a session, its line n has the number `n + offset`."""
+
+    def __init__(self, engine: "DurableEngine", number: int, receive: Receiver) -> None:
+        def guarded(output: Output) -> None:
+            try:
+                receive(output)
+            except Exception:
+                log("error", "an output could not be sent", exc_info=True)
+                receive(Error(_INTERNAL))
+
+        super().__init__(engine, number, guarded)
+        self.standing: Standing = {}
+        self.session: str | None = None
+        self.offset = 0
+
+
+@attrs.define
+class _Group:
+    lines: list[bytes] = attrs.Factory(list)
+    outputs: list[tuple[int, Output]] = attrs.Factory(list)
+    recorded: list[Recorded] = attrs.Factory(list)
+    undo: list[tuple[Peer, Batch, int, Standing]] = attrs.Factory(list)
+    work_s: float = 0.0
+
+
+class _Fault(Exception):
+    """The core raised something that it should not have, on the record with this id."""
+
+    def __init__(self, id: RequestId | None) -> None:
+        self.id = id
+
+
+class DurableEngine(Engine[Peer]):
+    """Without a keeper it is an ephemeral daemon's engine."""
+
+    flush_rest = 4.0
+    longest_sleep_s = 60.0  # the system's clock can be set
+
+    def __init__(
+        self,
+        reasoner: Reasoner,
+        sessions: Sessions,
+        keeper: Keeper | None = None,
+        recorder: Recorder | None = None,
+    ) -> None:
+        super().__init__(reasoner, time.time, Peer)
+        self.keeper = keeper
+        self.sessions = sessions
+        self.halted = False  # memory cannot be trusted until it is read back
+        self._config = reasoner.config
+        self._recorder = recorder
+        self._group = _Group()
+        self._cycles = 0  # thought since the group's last line
+        self._committing = False
+        self._work = trio.Event()
+
+    @property
+    def refusal(self) -> str | None:
+        """Why input is being refused, if it is."""
+        return None if self.keeper is None else self.keeper.refusal
+
+    async def run(self) -> None:
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._commit_forever)
+            await super().run()
+
+    def finish_recording(self) -> None:
+        """Record what was stepped after the last commit, once it is in the final snapshot."""
+        if self._recorder is not None:
+            self._recorder.write(self._cut().recorded)
+            self._recorder.seal(self.reasoner)
+
+    # Stepping
+
+    async def _wait_for_turn(self) -> None:
+        await super()._wait_for_turn()
+        while self.halted or self._group.work_s > AHEAD_S:
+            await self._wake.park()
+
+    def _may_think(self) -> bool:
+        # Thinking would take the interpreter from the thread that replies are waiting for.
+        return not self._committing and self.refusal is None
+
+    def _flush(self) -> None:
+        if not self.halted:
+            super()._flush()
+
+    def _advance(self, client: Peer, batch: Batch, deadline: float) -> None:
+        if self.halted:
+            return
+        self._group.undo.append((client, batch, batch.position, client.standing))
+        try:
+            super()._advance(client, batch, deadline)
+        except _Fault as fault:
+            log("error", "a record broke the reasoner, and is refused", exc_info=True)
+            batch.items[batch.position] = InputError(_INTERNAL, id=fault.id)
+            if self.keeper is not None:
+                self.halted = True
+                self._work.set()
+
+    def _think_part(self, think: Think) -> bool:
+        allowed = self.refusal is None and think.cycles <= gate.most_cycles(self._config)
+        return allowed and super()._think_part(think)
+
+    def _step(
+        self, client: Peer, item: Record | InputError, line: int | None, file: str | None
+    ) -> Record | None:
+        if isinstance(item, InputError):
+            return super()._step(client, item, line, file)
+        if client.session is None or line is None or isinstance(item, gate.READING):
+            return self._take(client, item, line)
+        session, number = self.sessions.open(client.session), line + client.offset
+        if session.took(number):
+            if item.id is not None:
+                self.feed.outputs.append((client.number, Ack(item.id)))
+            return None
+        taken = self._take(client, item, line)
+        session.note(number, taken is not None)
+        return taken
+
+    def _take(self, client: Peer, record: Record, line: int | None) -> Record | None:
+        try:
+            text = gate.admit(record, client.standing, self._config, self.refusal)
+        except InputError as error:
+            error.id = record.id
+            return super()._step(client, error, line, None)
+        try:
+            if super()._step(client, record, line, None) is None:
+                return None
+        except Exception as error:
+            raise _Fault(record.id) from error
+        if not isinstance(record, gate.PASSIVE):
+            self._write(text)
+        elif isinstance(record, Watch | Unwatch):
+            self._stand(client, after(client.standing, record))
+        elif self._recorder is not None:
+            self._record(text)
+        return record
+
+    def _step_own(self, record: Record) -> None:
+        super()._step_own(record)
+        if isinstance(record, Think):
+            self._cycles += record.cycles
+        else:
+            self._write(encode(record))
+
+    def _disconnect(self, client: Peer) -> None:
+        super()._disconnect(client)
+        self._stand(client, {})
+
+    def _stand(self, client: Peer, standing: Standing) -> None:
+        if self._recorder is not None and (standing or client.standing):
+            self._record((client.standing, standing))
+        client.standing = standing
+
+    def _write(self, line: bytes) -> None:
+        if self._cycles:
+            self._write_cycles()
+        self._group.lines.append(line)
+        if self._recorder is not None:
+            self._group.recorded.append(line)
+
+    def _record(self, entry: Recorded) -> None:
+        self._write_cycles()
+        self._group.recorded.append(entry)
+
+    def _write_cycles(self) -> None:
+        cycles, self._cycles = self._cycles, 0
+        if cycles:
+            self._write(encode(Think(cycles)))
+
+    def _release(self, work_s: float) -> None:
+        group = self._group
+        group.outputs += self.feed.take()
+        group.work_s += work_s
+        # Idle thought that nobody has heard of need not hurry to the disk.
+        if group.outputs or group.work_s > AHEAD_S:
+            self._work.set()
+
+    # Committing
+
+    def _cut(self) -> _Group:
+        self._write_cycles()
+        group, self._group = self._group, _Group()
+        self._work = trio.Event()
+        self._wake.unpark_all()
+        return group
+
+    async def _commit_forever(self) -> None:
+        while True:
+            with trio.move_on_after(math.inf if self.refusal is None else RETRY_S):
+                await self._work.wait()
+            if self.keeper is None:
+                with trio.CancelScope(shield=True):
+                    await self._send(self._cut())
+                continue
+            async with self.keeper.turn():
+                with trio.CancelScope(shield=True):
+                    await self._commit(self.keeper)
+
+    async def _commit(self, keeper: Keeper) -> None:
+        group = self._cut()
+        if not self.halted:
+            self._committing = True
+            try:
+                await keeper.commit(group.lines, group.work_s, self.reasoner, self.sessions)
+            except StateError:
+                pass
+            else:
+                await self._send(group)
+                return
+            finally:
+                self._committing = False
+                self._wake.unpark_all()
+        self.halted = True
+        state = await keeper.reload()
+        self.feed.reasoner, self.sessions = state.reasoner, state.sessions
+        self._rewind([*group.undo, *self._cut().undo])
+        self.halted = False
+
+    async def _send(self, group: _Group) -> None:
+        if self._recorder is not None and group.recorded:
+            await trio.to_thread.run_sync(self._recorder.write, group.recorded)
+        self._deliver(group.outputs)
+
+    def _rewind(self, undo: Sequence[tuple[Peer, Batch, int, Standing]]) -> None:
+        """Put input back to where the last commit left it, and set the watches up anew."""
+        for client, batch, position, standing in reversed(undo):
+            batch.position, client.standing = position, standing
+            if not client.queue or client.queue[0] is not batch:
+                client.queue.appendleft(batch)
+        self._ticked = -math.inf
+        self._tick()
+        for client in self.clients.values():
+            for watch in client.standing.values():
+                reply = self.reasoner.step(watch, client.number)
+                assert isinstance(reply, Answers)
+                self.feed.outputs.append((client.number, attrs.evolve(reply, reason="evidence")))
+            self.schedule(client)
+        self._release(0.0)

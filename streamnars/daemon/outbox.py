@@ -1,0 +1,53 @@
+"""What waits to be sent to one client."""
+
+import itertools
+
+import trio
+
+from streamnars.protocol.outputs import encode_output
+from streamnars.records import Answers, Output
+from streamnars.runtime.engine import Client, is_notice
+
+OUTBOX_BYTES = 1_000_000
+
+
+class Outbox:
+    """Encoded outputs, in order.
+
+    Once it is full, the client's input is held back, so that no more replies come, and an update
+    takes the place of the last one queued for the same watch since then.
+    """
+
+    client: Client
+
+    def __init__(self) -> None:
+        self._lines: dict[object, bytes] = {}
+        self._size = 0
+        self._numbers = itertools.count()
+        self._filled = trio.lowlevel.ParkingLot()
+        self._ended = False
+
+    def put(self, output: Output) -> None:
+        key: object = next(self._numbers)
+        if self._size >= OUTBOX_BYTES:
+            self.client.pause(True)
+            if isinstance(output, Answers) and is_notice(output):
+                key = (output.id, output.question)
+                self._size -= len(self._lines.pop(key, b""))
+        line = self._lines[key] = encode_output(output)
+        self._size += len(line)
+        if self._filled:
+            self._filled.unpark_all()
+
+    def end(self) -> None:
+        self._ended = True
+        self._filled.unpark_all()
+
+    async def take(self) -> list[bytes]:
+        """All that waits. It is empty only at the end."""
+        while not self._lines and not self._ended:
+            await self._filled.park()
+        lines = list(self._lines.values())
+        self._lines, self._size = {}, 0
+        self.client.pause(False)
+        return lines
