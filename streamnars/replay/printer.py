@@ -35,6 +35,7 @@ class Printer:
     def __exit__(self, *_: object) -> None:
         if self._bar is not None:
             self._bar.close()
+            self._bar = None
 
     def write(self, output: Output) -> None:
         complaint = not self._json and isinstance(output, Error)
