@@ -16,34 +16,17 @@ import trio
 from streamnars.control.reasoner import Reasoner
 from streamnars.daemon import gate
 from streamnars.daemon.keeper import RETRY_S, Keeper
+from streamnars.daemon.peer import INTERNAL, Peer, Renewal
 from streamnars.daemon.recorder import Recorded, Recorder
 from streamnars.errors import InputError, StateError
 from streamnars.journal.sessions import Sessions
 from streamnars.protocol.lines import encode
-from streamnars.records import Ack, Answers, Error, Output, Record, RequestId, Think, Unwatch, Watch
-from streamnars.runtime.engine import Batch, Client, Engine, Receiver
+from streamnars.records import Ack, Answers, Output, Record, RequestId, Think, Unwatch, Watch
+from streamnars.runtime.engine import Batch, Engine
 from streamnars.runtime.log import log
 from streamnars.runtime.standing import Standing, after
 
 AHEAD_S = 0.25  # of work not yet committed, which bounds the outputs held
-_INTERNAL = "internal error; the daemon's log has the details"
-
-
-class Peer(Client):
-    """A client of the daemon. In a session, its line n has the number `n + offset`."""
-
-    def __init__(self, engine: "DurableEngine", number: int, receive: Receiver) -> None:
-        def guarded(output: Output) -> None:
-            try:
-                receive(output)
-            except Exception:
-                log("error", "an output could not be sent", exc_info=True)
-                receive(Error(_INTERNAL))
-
-        super().__init__(engine, number, guarded)
-        self.standing: Standing = {}
-        self.session: str | None = None
-        self.offset = 0
 
 
 @attrs.define
@@ -125,7 +108,7 @@ class DurableEngine(Engine[Peer]):
             super()._advance(client, batch, deadline)
         except _Fault as fault:
             log("error", "a record broke the reasoner, and is refused", exc_info=True)
-            batch.items[batch.position] = InputError(_INTERNAL, id=fault.id)
+            batch.items[batch.position] = InputError(INTERNAL, id=fault.id)
             if self.keeper is not None:
                 self.halted = True
                 self._work.set()
@@ -139,6 +122,9 @@ class DurableEngine(Engine[Peer]):
     ) -> Record | None:
         if isinstance(item, InputError):
             return super()._step(client, item, line, file)
+        if type(item) is Renewal:
+            self._renew(client, item)
+            return None
         if client.session is None or line is None or isinstance(item, gate.READING):
             return self._take(client, item, line)
         session, number = self.sessions.open(client.session), line + client.offset
@@ -169,6 +155,17 @@ class DurableEngine(Engine[Peer]):
             self._record(text)
         return record
 
+    def _renew(self, client: Peer, renewal: Renewal) -> None:
+        watch = client.standing.get(renewal.key)
+        if watch is None:
+            return
+        if self.feed.put(watch, client=client.number) is None:
+            self._stand(client, {k: w for k, w in client.standing.items() if w is not watch})
+            return
+        _, reply = self.feed.outputs.pop()
+        assert isinstance(reply, Answers)
+        self.feed.outputs.append((client.number, attrs.evolve(reply, reason="evidence")))
+
     def _step_own(self, record: Record) -> None:
         super()._step_own(record)
         if isinstance(record, Think):
@@ -183,7 +180,7 @@ class DurableEngine(Engine[Peer]):
     def _stand(self, client: Peer, standing: Standing) -> None:
         if self._recorder is not None and (standing or client.standing):
             self._record((client.standing, standing))
-        client.standing = standing
+        client.stand(standing)
 
     def _write(self, line: bytes) -> None:
         if self._cycles:
@@ -259,14 +256,9 @@ class DurableEngine(Engine[Peer]):
         """Put input back to where the last commit left it, and set the watches up anew."""
         for client, batch, position, standing in reversed(undo):
             batch.position, client.standing = position, standing
-            if not client.queue or client.queue[0] is not batch:
-                client.queue.appendleft(batch)
+            if batch in client.queue:
+                client.queue.remove(batch)
+            client.queue.appendleft(batch)
         self._ticked = -math.inf
-        self._tick()
         for client in self.clients.values():
-            for watch in client.standing.values():
-                reply = self.reasoner.step(watch, client.number)
-                assert isinstance(reply, Answers)
-                self.feed.outputs.append((client.number, attrs.evolve(reply, reason="evidence")))
-            self.schedule(client)
-        self._release(0.0)
+            client.renew_watches()

@@ -9,8 +9,8 @@ import trio
 from streamnars.client.hello import read_hello
 from streamnars.client.wire import GREETING_S
 from streamnars.daemon.context import Context
-from streamnars.daemon.durable import Peer
 from streamnars.daemon.outbox import Outbox
+from streamnars.daemon.peer import Peer
 from streamnars.errors import InputError
 from streamnars.protocol.outputs import encode_output
 from streamnars.protocol.splitter import Line, Splitter

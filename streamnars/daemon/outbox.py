@@ -4,21 +4,24 @@ import itertools
 
 import trio
 
+from streamnars.daemon.peer import Peer
 from streamnars.protocol.outputs import encode_output
 from streamnars.records import Answers, Output
-from streamnars.runtime.engine import Client, is_notice
+from streamnars.runtime.engine import is_notice
 
 OUTBOX_BYTES = 1_000_000
+SUSPEND_S = 0.1
 
 
 class Outbox:
     """Encoded outputs, in order.
 
     Once it is full, the client's input is held back, so that no more replies come, and an update
-    takes the place of the last one queued for the same watch since then.
+    takes the place of the last one queued for the same watch since then. If it stays full,
+    the client's watches are suspended.
     """
 
-    client: Client
+    client: Peer
 
     def __init__(self) -> None:
         self._lines: dict[object, bytes] = {}
@@ -26,11 +29,16 @@ class Outbox:
         self._numbers = itertools.count()
         self._filled = trio.lowlevel.ParkingLot()
         self._ended = False
+        self._full_since = 0.0
 
     def put(self, output: Output) -> None:
         key: object = next(self._numbers)
         if self._size >= OUTBOX_BYTES:
-            self.client.pause(True)
+            if not self.client.paused:
+                self._full_since = trio.current_time()
+                self.client.pause(True)
+            elif trio.current_time() - self._full_since > SUSPEND_S:
+                self.client.suspend()
             if isinstance(output, Answers) and is_notice(output):
                 key = (output.id, output.question)
                 self._size -= len(self._lines.pop(key, b""))

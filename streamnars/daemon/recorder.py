@@ -14,9 +14,9 @@ from streamnars.control.reasoner import Reasoner
 from streamnars.journal import files, save
 from streamnars.journal.snapshot import reasoning_settings
 from streamnars.protocol.lines import encode
-from streamnars.records import RequestId, Unwatch
+from streamnars.records import Unwatch
 from streamnars.runtime.log import log
-from streamnars.runtime.standing import Standing
+from streamnars.runtime.standing import Key, Standing
 
 # A line, or one client's watches before and after a change.
 Recorded = bytes | tuple[Standing, Standing]
@@ -42,7 +42,7 @@ class Recorder:
 
     def __init__(self, path: Path, reasoner: Reasoner) -> None:
         self._path = path
-        self._watchers: Counter[tuple[RequestId | None, str]] = Counter()
+        self._watchers: Counter[Key] = Counter()
         self._file: BinaryIO | None
         if path.exists() and not path.is_file():
             raise OSError(0, "a log must be a regular file", str(path))

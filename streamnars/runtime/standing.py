@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from streamnars.records import RequestId, Unwatch, Watch
 from streamnars.terms import canonical
 
-Standing = Mapping[tuple[RequestId | None, str], Watch]
+Key = tuple[RequestId | None, str]  # a watch's id and its statement's canonical spelling
+Standing = Mapping[Key, Watch]
 
 
 def after(standing: Standing, record: Watch | Unwatch) -> Standing:

@@ -3,8 +3,9 @@ from contextlib import suppress
 
 from streamnars import Reasoner
 from streamnars.daemon.outbox import OUTBOX_BYTES, Outbox
+from streamnars.daemon.peer import Peer
 from streamnars.records import Ack, Answers
-from streamnars.runtime.engine import Client, Engine
+from streamnars.runtime.engine import Engine
 from tests.daemon.harness import BIRD, as_bytes, ask, report, until
 
 HTTP = ("--http", "127.0.0.1:0")
@@ -36,6 +37,22 @@ def test_clients_that_stop_reading_block_nobody_nor_the_shutdown(serve):
     daemon.stop()
 
 
+def test_an_unread_watch_is_suspended_and_then_catches_up(serve):
+    daemon = serve(state=("--ephemeral",))
+    line, slow = daemon.connect(), deaf(daemon)
+    wide = f"<{'long' * 10_000} --> name>"
+    slow.call(f"{BIRD}?", f"{wide}?")
+    while line.call(report(wide, id=1), {"op": "stats"})[1]["watches"]:
+        pass
+    line.send(report(wide))
+    total = line.total(wide)
+    slow.socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1_000_000)
+    while slow.read()["answers"][0]["positive"] < total:
+        pass
+    line.send(report())
+    assert slow.read()["question"] == BIRD
+
+
 def test_limits_on_connections_and_on_stalling(serve):
     daemon = serve(*HTTP, "--set", "serve.connections=2", "--set", "serve.stall_timeout=0.3")
     line, stalled = daemon.connect(), deaf(daemon)
@@ -51,7 +68,7 @@ def test_limits_on_connections_and_on_stalling(serve):
 
 async def test_a_full_outbox_pauses_its_client_and_keeps_the_latest_update():
     outbox = Outbox()
-    client = outbox.client = Engine(Reasoner(), None, Client).connect(outbox.put)
+    client = outbox.client = Engine(Reasoner(), None, Peer).connect(outbox.put)
     for cycle in range(50_000):
         outbox.put(Answers(BIRD, 0.0, cycle, "evidence", True, (), "w"))
     outbox.put(Ack(1))
