@@ -12,7 +12,9 @@ from streamnars.formalisms.nars import IdealExperience, Nars
 from streamnars.records import Output, Record, Reset, Retract, Tell, Tick
 from streamnars.truth import Truth
 
-_MOST_SAMPLES = 100
+# A sample reads all the instances, so each comes this much later than the one before. All
+# of them together then cost a fixed multiple of the last.
+_SPACING = 1.04
 
 
 @frozen
@@ -40,7 +42,7 @@ class Sample:
 
 
 class Comparer:
-    """Pass each record that the reasoner takes to `observe` to get a history, of bounded size."""
+    """Pass each record that the reasoner takes to `observe` to get a history."""
 
     def __init__(self, reasoner: Reasoner, statement: Statement) -> None:
         self.statement = statement
@@ -49,7 +51,7 @@ class Comparer:
         self._formalisms = all_formalisms(reasoner.config.logic.k)
         self._samples: list[Sample] = []
         self._records = 0
-        self._stride = 1
+        self._next_sample = 1
 
     def evidence(self) -> Evidence:
         return self._held.evidence()
@@ -61,14 +63,12 @@ class Comparer:
         elif not isinstance(record, Retract | Reset | Tick):
             return
         self._records += 1
-        if self._records % self._stride == 0:
+        if self._records >= self._next_sample:
             self._samples.append(self._sample())
-            if len(self._samples) == _MOST_SAMPLES:
-                del self._samples[::2]
-                self._stride *= 2
+            self._next_sample = int(self._records * _SPACING)
 
     def history(self) -> list[Sample]:
-        """Evenly spaced samples, from no evidence to the present state."""
+        """Samples from no evidence to the present state, further apart as they go."""
         start = Sample(0, 0.0, 0.0, self.compare(Evidence()))
         earlier = [s for s in (start, *self._samples) if s.records < self._records]
         return [*earlier, self._sample()]

@@ -22,6 +22,7 @@ _COLOURS = {BINARY: "#D55E00", ONE_NUMBER: "#009E73", TWO_NUMBER: "#0072B2"}
 _GREY = "#555555"
 _COLUMNS = 6
 _TITLE_LENGTH = 100
+_LINEAR_RECORDS = 200
 
 
 def check_format(path: str) -> None:
@@ -39,7 +40,8 @@ def save_plot(history: Sequence[Sample], path: str) -> None:
 
 def draw(history: Sequence[Sample]) -> Figure:
     figure = Figure(figsize=(15, 8), layout="constrained")
-    grid = figure.subplots(len(_COLOURS), _COLUMNS)
+    grid = figure.subplots(len(_COLOURS), _COLUMNS, sharex=True, gridspec_kw={"hspace": 0.08})
+    logarithmic = _scale_records(grid[0][0], history)
     # A theory that applies only part of the time still gets its panel.
     theories = {c.formalism: c for sample in history for c in sample.comparisons}
     for row, family in zip(grid, _COLOURS, strict=True):
@@ -54,8 +56,28 @@ def draw(history: Sequence[Sample]) -> Figure:
     _draw_amounts(grid[1][-1], history)
     title = harmless(history[-1].comparisons[0].statement)[:_TITLE_LENGTH]
     figure.suptitle(f"Degree of belief in {title}", fontsize=16, parse_math=False)
-    figure.supxlabel("records that bear on the statement", color=_GREY)
+    label = "records that bear on the statement" + (" (log scale)" if logarithmic else "")
+    figure.supxlabel(label, color=_GREY)
     return figure
+
+
+def _scale_records(axes: Axes, history: Sequence[Sample]) -> bool:
+    """Set the shared axis, and return whether it is logarithmic.
+
+    While evidence only piles up, all that happens happens early. Once some is lost, it need not.
+    """
+    records = history[-1].records
+    totals = [sample.positive + sample.negative for sample in history]
+    logarithmic = records > _LINEAR_RECORDS and totals == sorted(totals)
+    if logarithmic:
+        axes.set_xscale("log")
+        axes.set_xlim(1, records)
+        axes.minorticks_off()
+    else:
+        axes.set_xlim(0, max(records, 1))
+        axes.xaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    return logarithmic
 
 
 def _draw_theory(axes: Axes, theory: Comparison, history: Sequence[Sample]) -> None:
@@ -79,7 +101,7 @@ def _draw_theory(axes: Axes, theory: Comparison, history: Sequence[Sample]) -> N
     axes.set_title(final, loc="right", color=colour, fontsize=10, fontweight="bold")
     axes.set_ylim(-0.04, 1.04)
     axes.set_yticks([0, 0.25, 0.5, 0.75, 1], ["0", "", "0.5", "", "1"])
-    _frame(axes, name, records[-1])
+    _frame(axes, name)
 
 
 def _draw_amounts(axes: Axes, history: Sequence[Sample]) -> None:
@@ -87,10 +109,10 @@ def _draw_amounts(axes: Axes, history: Sequence[Sample]) -> None:
     axes.set_axis_on()
     axes.plot(records, [s.positive for s in history], color="black", label="for")
     axes.plot(records, [s.negative for s in history], color="#AAAAAA", label="against")
-    axes.legend(frameon=False, fontsize=9)
+    axes.legend(loc="upper left", frameon=False, fontsize=9)
     axes.set_ylim(bottom=0)
     axes.yaxis.tick_right()
-    _frame(axes, "evidence held", records[-1])
+    _frame(axes, "evidence held")
 
 
 def _draw_key(axes: Axes) -> None:
@@ -103,13 +125,10 @@ def _draw_key(axes: Axes) -> None:
     axes.legend(handles=handles, loc="center", frameon=False)
 
 
-def _frame(axes: Axes, title: str, records: int) -> None:
+def _frame(axes: Axes, title: str) -> None:
     axes.set_title(title, loc="left", fontsize=11)
-    axes.set_xlim(0, max(records, 1))
-    axes.xaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 5, 10]))
-    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.grid(axis="y", color="#E8E8E8")
     axes.set_axisbelow(True)
-    axes.tick_params(colors=_GREY, labelsize=9, length=2)
+    axes.tick_params(colors=_GREY, labelsize=9, length=2, labelbottom=True)
     axes.spines[["top", "right"]].set_visible(False)
     axes.spines[["left", "bottom"]].set_color("#BBBBBB")

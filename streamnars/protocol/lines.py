@@ -32,6 +32,8 @@ def decode(line: str) -> Record | None:
         return None
     if text.startswith("*"):
         return _command(text)
+    if text.startswith("[") and text[1:].lstrip()[:1] in ("", "{"):
+        raise InputError("this is a JSON array; write each record on a line of its own")
     if text[0].isdigit():
         cycles = _CYCLES.fullmatch(text)
         if cycles:
@@ -156,6 +158,7 @@ _decode_json: Final = msgspec.json.Decoder().decode
 _encode_json: Final = msgspec.json.Encoder().encode
 _NUMERAL: Final = re.compile(_NUMBER)
 _NAMES: Final = ("evidence", "source", "context")  # often a database's integer keys
+_TRUTH: Final = ("frequency", "confidence", "positive", "negative", "lower", "upper")
 _TYPE_NAMES: Final[dict[type, str]] = {
     str: "text",
     int: "a whole number",
@@ -182,25 +185,28 @@ _SHAPES: Final = {op: _Shape(kind) for op, kind in OPS.items()}
 
 
 def from_fields(fields: dict[str, Any]) -> Record:
-    """The record for a decoded JSON object. A field that is null counts as left out."""
+    """The record for a decoded JSON object. A null counts as left out, but not in a truth."""
     try:
         op = fields.get("op")
         shape = _SHAPES.get(op) if isinstance(op, str) else None
         if shape is None:
             if isinstance(op, str):
-                raise InputError(f"unknown op {op[:80]!r}; {suggest(op, OPS)}")
+                raise InputError(f"unknown op {op[:80]!r}; {suggest(op.lower(), OPS)}")
             raise InputError(f'a record needs an "op": one of {", ".join(OPS)}')
         given: dict[str, Any] = {}
         for name, value in fields.items():
             types = shape.types.get(name)
             if types is None:
                 if name != "op":
-                    nearest = suggest(name, shape.types)
+                    nearest = suggest(name.lower(), shape.types)
                     raise InputError(f"unknown field {name[:80]!r} in {op}; {nearest}")
             elif type(value) is types[0]:
                 given[name] = value
             elif value is not None:
                 given[name] = _convert(name, value, types)
+            elif name in _TRUTH:
+                # Many programs write NaN or a missing reading so, and the default is a firm yes.
+                raise InputError(f"{name} is null; give a number, or leave the field out")
         for name in shape.required:
             if name not in given:
                 raise InputError(f'{op} needs a "{name}"')

@@ -25,7 +25,7 @@ class Printer:
         self._bar: tqdm[NoReturn] | None = None
         self._drawn = True
         if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="backslashreplace")
+            sys.stdout.reconfigure(encoding="utf-8")  # as the logs are, whatever the locale
         if progress and sys.stderr.isatty() and not any(log.interactive for log in logs):
             self._bar = _open_bar([log.size for log in logs])
 

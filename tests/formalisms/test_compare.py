@@ -120,12 +120,14 @@ def test_trust_is_shafers_discounting(frequency, confidence, trust, k):
     assert (answer.lower, answer.upper) == approx(expected, abs=1e-6)
 
 
-def test_the_history_is_bounded_and_shows_a_retraction():
+def test_a_long_history_is_thinned_and_shows_a_retraction():
     log = [report(source="s"), "<other --> thing>."] * 333 + [{"op": "retract", "source": "s"}]
     history = compared(log).history()
-    assert 50 <= len(history) <= 102
+    assert 50 <= len(history) <= 120
     assert [s.positive for s in history[:-1]] == [s.records for s in history[:-1]]
     assert (history[0].records, history[-1].records, history[-1].positive) == (0, 334, 0)
+    assert draw(history).axes[0].get_xscale() == "linear"
+    assert draw(history[:-1]).axes[0].get_xscale() == "log"
 
 
 def test_the_plot_has_a_panel_with_each_theorys_course():

@@ -34,6 +34,11 @@ def test_every_way_of_saving_a_log_gives_one_result(tmp_path):
     assert replay(tmp_path, "-", stdin=gzip.compress(log)).stdout == plain.stdout
 
 
+def test_output_is_utf8_in_any_locale(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    assert run(tmp_path, "replay", "-", stdin="猫?".encode()).stdout.startswith("猫?")
+
+
 def test_bad_lines_are_reported_and_the_rest_is_played(tmp_path):
     bad = [b"  <a ~~> b>.", b"<caf\xe9 --> b>.", b"x" * 70_000, b'{"op":"tel","id":4}']
     (tmp_path / "log").write_bytes(b"\n".join([*bad, as_log(CHAIN)]))
