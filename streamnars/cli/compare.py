@@ -1,10 +1,12 @@
 """`streamnars compare`"""
 
 import argparse
+import os
 import sys
+from collections.abc import Iterable
 from importlib.util import find_spec
 
-from streamnars.cli.options import add_logs, check_target
+from streamnars.cli.options import add_logs
 from streamnars.control.reasoner import Reasoner
 from streamnars.errors import InputError, StreamnarsError
 from streamnars.formalisms.comparison import Comparer
@@ -37,7 +39,7 @@ def run(args: argparse.Namespace, config: Config) -> int:
         from streamnars.formalisms import plot
 
         plot.check_format(args.plot)
-        check_target(args.plot, args.files)
+        _check_target(args.plot, args.files)
     reasoner = Reasoner(config)
     comparer = Comparer(reasoner, statement)
     with (
@@ -65,3 +67,16 @@ def run(args: argparse.Namespace, config: Config) -> int:
             file=sys.stderr,
         )
     return 1 if player.errors else 0
+
+
+def _check_target(path: str, logs: Iterable[str]) -> None:
+    """Refuse now, and not after a long run, a file that must not or cannot be written."""
+    folder = os.path.dirname(path) or "."
+    if os.path.isdir(path):
+        raise StreamnarsError(f"{path}: is a directory; name a file")
+    if not os.path.isdir(folder) or not os.access(folder, os.W_OK):
+        raise StreamnarsError(f"{path}: {folder} is not a directory that can be written")
+    if os.path.exists(path) and any(
+        os.path.exists(log) and os.path.samefile(path, log) for log in logs
+    ):
+        raise StreamnarsError(f"{path}: is one of the logs, and would be overwritten")

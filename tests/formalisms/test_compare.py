@@ -156,6 +156,7 @@ def test_a_plot_is_written_beside_the_table_whatever_the_names(tmp_path):
         ("<raven --> ?x>", [], "open question"),
         ("(--,a)", [], "evidence against a"),
         (RAVENS, ["--plot", "picture"], "such as .png"),
+        (RAVENS, ["--plot", "nowhere/p.png"], "nowhere is not a directory"),
         ("<ravn --> black>", [], "no report or instance is held"),
     ],
 )

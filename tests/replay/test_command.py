@@ -83,9 +83,8 @@ def test_broken_gzip_keeps_its_whole_lines_and_the_next_log_is_played(tmp_path, 
         (["--set", "seed"], "is not KEY=VALUE"),
         (["--config", "none.toml"], "none.toml: No such file"),
         (["--speed", "0"], "not a number above 0"),
-        (["--save", "nowhere/state"], "nowhere is not a directory"),
-        (["--save", "./log"], "would be overwritten"),
-        (["--load", "none"], "none"),
+        (["--save", "log"], "log: Not a directory"),
+        (["--load", "none"], "none holds no saved state"),
     ],
 )
 def test_a_wrong_command_stops_before_any_work(tmp_path, arguments, message):
@@ -111,6 +110,13 @@ def test_saved_memory_goes_on_where_it_stopped(tmp_path):
     whole = replay(tmp_path, "-", stdin=as_log(CHAIN))
     assert replay(tmp_path, "-", "--save", "state", stdin=as_log(CHAIN[:2])).returncode == 0
     assert replay(tmp_path, "-", "--load", "state", stdin=as_log(CHAIN[2:])).stdout == whole.stdout
+
+
+def test_state_is_saved_again_in_place_and_keeps_its_settings(tmp_path):
+    replay(tmp_path, "-", "--save", "state", "--set", "memory.concepts=500000", stdin=b"a.")
+    assert replay(tmp_path, "-", "--load", "state", "--save", "state", stdin=b"b.").returncode == 0
+    (stats,) = records(replay(tmp_path, "-", "--load", "state", stdin=b"*stats"))
+    assert (stats["capacity"], stats["told"]) == (500_000, 2)
 
 
 def test_standard_input_is_answered_line_by_line(tmp_path):
