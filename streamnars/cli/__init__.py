@@ -28,6 +28,7 @@ _COMMANDS = {
     "replay": _Command("replay", "run logs of reports and questions", logs=False),
     "serve": _Command("serve", "run the reasoner as a daemon"),
     "shell": _Command("shell", "talk to a reasoner, a line at a time"),
+    "cluster": _Command("cluster", "run shards on Ray behind one gateway"),
     "compare": _Command("compare", "weigh a log's evidence by each theory of evidence", logs=False),
     "export": _Command("state", "write out the evidence in stored state"),
     "import": _Command("state", "add evidence to stored state"),

@@ -21,7 +21,11 @@ class Record:
 
 @define
 class Tell(Record):
-    """A report on a statement, with its truth in at most one of the three forms."""
+    """A report on a statement, with its truth in at most one of the three forms.
+
+    An `event` happens at its time, in its `context`. A `tense` of "past" or "future" makes it one
+    whose time is not known, which bears on questions but is no trial of any link.
+    """
 
     op: ClassVar[str] = "tell"
     statement: str
@@ -33,19 +37,30 @@ class Tell(Record):
     upper: float | None = None
     evidence: str | None = None
     source: str | None = None
+    event: bool = False
+    context: str | None = None
+    tense: str | None = None
     id: RequestId | None = None
     time: float | None = None
 
 
 @define
 class Ask(Record):
-    """A question, answered once."""
+    """A question, answered once.
+
+    With `event` it is about now in `context`, and with a `tense` about the past or the future
+    there. With `desire` it asks how much the statement is wanted.
+    """
 
     op: ClassVar[str] = "ask"
     statement: str
     limit: int = 10
     explain: bool = False
     cycles: int | None = None
+    event: bool = False
+    context: str | None = None
+    tense: str | None = None
+    desire: bool = False
     id: RequestId | None = None
     time: float | None = None
 
@@ -69,6 +84,10 @@ class Unwatch(Record):
     limit: int = 10
     explain: bool = False
     cycles: int | None = None
+    event: bool = False
+    context: str | None = None
+    tense: str | None = None
+    desire: bool = False
     id: RequestId | None = None
     time: float | None = None
 
@@ -92,6 +111,73 @@ class Rules(Record):
     limit: int = 10
     explain: bool = False
     cycles: int | None = None
+    id: RequestId | None = None
+    time: float | None = None
+
+
+@define
+class Predict(Record):
+    """List the events expected next in a context, likeliest first."""
+
+    op: ClassVar[str] = "predict"
+    context: str | None = None
+    limit: int = 10
+    explain: bool = False
+    id: RequestId | None = None
+    time: float | None = None
+
+
+@define
+class Want(Record):
+    """A goal, or with a frequency under 0.5 an outcome to avoid. A confidence of 0 ends it.
+
+    It stands, unless it is an `event`: then it is wanted now, and leads to one decision.
+    """
+
+    op: ClassVar[str] = "want"
+    statement: str
+    frequency: float | None = None
+    confidence: float | None = None
+    event: bool = False
+    context: str | None = None
+    id: RequestId | None = None
+    time: float | None = None
+
+
+@define
+class Operation(Record):
+    """Offer to carry out the operation `name`, such as "^left", or `withdraw` the offer.
+
+    `explore` is how boldly it is tried when evidence is short, and `arguments` is the set of terms,
+    such as "{red,green}", to try it with. Its result is due in `timeout` seconds; 0 waits for none.
+    """
+
+    op: ClassVar[str] = "operation"
+    name: str
+    explore: float = 0.0
+    arguments: str | None = None
+    timeout: float = 30.0
+    withdraw: bool = False
+    id: RequestId | None = None
+    time: float | None = None
+
+
+@define
+class Result(Record):
+    """An execution has ended. With an `error` it was not carried out, and is no trial."""
+
+    op: ClassVar[str] = "result"
+    execution: int
+    error: str | None = None
+    id: RequestId | None = None
+    time: float | None = None
+
+
+@define
+class Subscribe(Record):
+    """Hear every surprise and decision, whoever's input led to it, until disconnected."""
+
+    op: ClassVar[str] = "subscribe"
     id: RequestId | None = None
     time: float | None = None
 
@@ -140,5 +226,10 @@ class Reset(Record):
 
 
 OPS: dict[str, type[Record]] = {
-    kind.op: kind for kind in (Tell, Ask, Watch, Unwatch, Retract, Rules, Think, Tick, Stats, Reset)
+    kind.op: kind
+    for kind in (
+        *(Tell, Ask, Watch, Unwatch, Retract, Rules),
+        *(Predict, Want, Operation, Result, Subscribe),
+        *(Think, Tick, Stats, Reset),
+    )
 }

@@ -39,7 +39,12 @@ class Why:
 
 @frozen
 class Answer:
-    """A statement and its truth. The amounts of a definition are None."""
+    """A statement and its truth. The amounts of a definition are None.
+
+    A temporal link or a prediction has its mean `delay` in seconds. A learned link has the
+    `base_rate` at which its effect follows any event. An answer from events has the time at which
+    the latest of them `occurred`.
+    """
 
     statement: str
     frequency: float
@@ -50,6 +55,9 @@ class Answer:
     lower: float
     upper: float
     why: Why | None = None
+    delay: float | None = None
+    base_rate: float | None = None
+    occurred: float | None = None
 
 
 @frozen
@@ -95,7 +103,7 @@ class Error(Output):
 
 @frozen
 class Derived(Output):
-    """A conclusion, or a backward question, which has no truth."""
+    """A conclusion, a subgoal with its desire, or a backward question, which has no truth."""
 
     type: ClassVar[str] = "derived"
     statement: str
@@ -106,10 +114,57 @@ class Derived(Output):
 
 
 @frozen
+class Surprise(Output):
+    """`statement` is "missing" though `link` made it likely, or came though it was "unlikely".
+
+    `condition` is what had happened, and `link` is as it stood before this trial.
+    """
+
+    type: ClassVar[str] = "surprise"
+    kind: str
+    statement: str
+    condition: str
+    link: Answer
+    time: float
+    context: str | None = None
+
+
+@frozen
+class Decision(Output):
+    """The choice of an operation, as subscribers hear of it.
+
+    `statement` is the operation with its arguments. `reason` is "goal" or "exploration". `link`
+    leads from `condition` and the operation toward `goal`; a first try has none.
+    """
+
+    type: ClassVar[str] = "decision"
+    execution: int
+    operation: str
+    arguments: tuple[str, ...]
+    statement: str
+    reason: str
+    goal: str
+    expectation: float
+    time: float
+    condition: str | None = None
+    link: Answer | None = None
+    context: str | None = None
+
+
+@frozen
+class Execute(Decision):
+    """A decision, sent to the client that offered the operation. It answers with a `result`."""
+
+    type: ClassVar[str] = "execute"
+
+
+@frozen
 class Statistics(Output):
     """`concepts` are the statements held, of which `told` have direct evidence.
 
-    `forgotten` counts told statements lost to the budget or to age.
+    `forgotten` counts told statements lost to the budget or to age. `events`, `contexts`, `links`
+    and `goals` are those held. `late` counts the events refused as too late, and `unsettled` those
+    whose trials were given up for lack of room. `failed` counts executions that failed or timed out.
     """
 
     type: ClassVar[str] = "stats"
@@ -127,4 +182,12 @@ class Statistics(Output):
     sources: int
     buckets: int
     watches: int
+    events: int = 0
+    contexts: int = 0
+    links: int = 0
+    late: int = 0
+    unsettled: int = 0
+    goals: int = 0
+    executions: int = 0
+    failed: int = 0
     id: RequestId | None = None

@@ -108,6 +108,77 @@ class WatchSettings:
 
 
 @frozen(kw_only=True)
+class TemporalSettings:
+    horizon: float = field(
+        default=60.0,
+        validator=_SECONDS,
+        metadata=about("Seconds within which an effect counts as following."),
+    )
+    lateness: float = field(
+        default=0.0,
+        validator=Within(0, limits.TIME_S),
+        metadata=about("Seconds by which an event may be late and still take its place."),
+    )
+    fade: float | None = field(
+        default=None,
+        validator=_SECONDS,
+        metadata=about(
+            "Seconds in which an event loses half its weight as evidence about now. "
+            "Unset: a quarter of the horizon.",
+            15,
+        ),
+    )
+    events: int | None = field(
+        default=None,
+        validator=Within(1, 1e10),
+        metadata=about(
+            "Events held, in all contexts together. Unset: one for each concept, "
+            "and at least 10000.",
+            100_000,
+        ),
+    )
+    links: int | None = field(
+        default=None,
+        validator=Within(1, 1e10),
+        metadata=about(
+            "Learned links held. Unset: 2 for each concept, and at least 10000.", 200_000
+        ),
+    )
+    breadth: int = field(
+        default=100,
+        validator=Within(1, 1e6),
+        metadata=about("Different events that may follow one within the horizon, in its context."),
+    )
+    confident: float = field(
+        default=0.9,
+        validator=Within(0.5, 1),
+        metadata=about("The expectation from which a missing effect is a surprise. 1 is never."),
+    )
+    unlikely: float = field(
+        default=0.02,
+        validator=Within(0, 0.5),
+        metadata=about("The chance under which an event is a surprise. 0 is never."),
+    )
+
+
+@frozen(kw_only=True)
+class GoalSettings:
+    threshold: float = field(
+        default=0.51,
+        validator=Within(0.5, 1),
+        metadata=about("The expectation that a plan needs before its operation is executed."),
+    )
+    patient: bool = field(
+        default=True,
+        metadata=about("Let a goal for now wait up to the horizon for a way to reach it."),
+    )
+    sceptical: bool = field(
+        default=False,
+        metadata=about("Count an operation's trial as a miss until its effect comes, as ONA does."),
+    )
+
+
+@frozen(kw_only=True)
 class Config:
     """All settings. `load_config` builds one from a file and dotted keys."""
 
@@ -117,4 +188,6 @@ class Config:
     evidence: EvidenceSettings = field(factory=EvidenceSettings)
     question: QuestionSettings = field(factory=QuestionSettings)
     watch: WatchSettings = field(factory=WatchSettings)
+    temporal: TemporalSettings = field(factory=TemporalSettings)
+    goal: GoalSettings = field(factory=GoalSettings)
     serve: ServeSettings = field(factory=ServeSettings)
