@@ -1,12 +1,10 @@
 """`streamnars compare`"""
 
 import argparse
-import os
 import sys
-from collections.abc import Iterable
 from importlib.util import find_spec
 
-from streamnars.cli.options import add_logs
+from streamnars.cli.options import add_logs, check_target, mention_disorder, reading
 from streamnars.control.reasoner import Reasoner
 from streamnars.errors import InputError, StreamnarsError
 from streamnars.formalisms.comparison import Comparer
@@ -14,7 +12,7 @@ from streamnars.formalisms.held import Statement
 from streamnars.formalisms.table import render_table
 from streamnars.protocol.text import wants_colour
 from streamnars.records import Error
-from streamnars.replay import Player, Printer, open_logs
+from streamnars.replay import Player, Printer, note, open_logs
 from streamnars.settings import Config
 
 
@@ -39,11 +37,11 @@ def run(args: argparse.Namespace, config: Config) -> int:
         from streamnars.formalisms import plot
 
         plot.check_format(args.plot)
-        _check_target(args.plot, args.files)
+        check_target(args.plot, args.files)
     reasoner = Reasoner(config)
     comparer = Comparer(reasoner, statement)
     with (
-        open_logs(args.files) as logs,
+        open_logs(args.files, reading(args)) as logs,
         Printer(args.format, logs, progress=not args.no_progress) as printer,
     ):
         observe = comparer.observe if args.plot else None
@@ -59,24 +57,10 @@ def run(args: argparse.Namespace, config: Config) -> int:
     else:
         sys.stdout.write(render_table(evidence, rows, wants_colour(sys.stdout)))
     if not evidence.total and evidence.definition is None:
-        print("streamnars: no report or instance is held on this statement", file=sys.stderr)
+        note("no report or instance is held on this statement")
     if forgotten := reasoner.statistics().forgotten:
-        print(
-            f"streamnars: {forgotten} statements were forgotten to age or to memory.concepts, "
-            "and do not count",
-            file=sys.stderr,
+        note(
+            f"{forgotten} statements were forgotten to age or to memory.concepts, and do not count"
         )
+    mention_disorder(args, reasoner.statistics())
     return 1 if player.errors else 0
-
-
-def _check_target(path: str, logs: Iterable[str]) -> None:
-    """Refuse now, and not after a long run, a file that must not or cannot be written."""
-    folder = os.path.dirname(path) or "."
-    if os.path.isdir(path):
-        raise StreamnarsError(f"{path}: is a directory; name a file")
-    if not os.path.isdir(folder) or not os.access(folder, os.W_OK):
-        raise StreamnarsError(f"{path}: {folder} is not a directory that can be written")
-    if os.path.exists(path) and any(
-        os.path.exists(log) and os.path.samefile(path, log) for log in logs
-    ):
-        raise StreamnarsError(f"{path}: is one of the logs, and would be overwritten")

@@ -8,7 +8,8 @@ from operator import itemgetter
 
 from streamnars.control.reasoner import Reasoner
 from streamnars.records import Output, Record
-from streamnars.replay.log import Log, decoded, time_of
+from streamnars.replay.items import decoded, time_of
+from streamnars.replay.log import Log
 from streamnars.replay.printer import Printer
 from streamnars.runtime.feed import Feed, Item
 
@@ -17,13 +18,14 @@ from streamnars.runtime.feed import Feed, Item
 _PAUSE_S = 0.1
 
 # The latest time in its log so far, the item, its line and its file.
-_Entry = tuple[float, Item, int, str]
+_Entry = tuple[float, Item, int | None, str]
 
 
 class Player:
     """Plays logs in the order given, but all timed logs together, in the place of the first.
 
-    With a `speed`, it waits for the time of each record. `observe` hears of each record taken.
+    With a `speed`, it waits for the time of each record. `hear` gets each output, and after
+    those `observe` gets the record, if it was taken.
     """
 
     def __init__(
@@ -33,12 +35,14 @@ class Player:
         *,
         speed: float | None = None,
         observe: Callable[[Record], None] | None = None,
+        hear: Callable[[Output], None] | None = None,
         shown: type[Output] = Output,
     ) -> None:
         self._feed = Feed(reasoner)
         self._printer = printer
         self._speed = speed
         self._observe = observe
+        self._hear = hear
         self._shown = shown
         self._latest_s = -math.inf
         self._due_s = 0.0
@@ -64,6 +68,10 @@ class Player:
             else:
                 self._put(heapq.merge(*map(self._dated, group), key=itemgetter(0)))
         self._catch_up()
+
+    def ask(self, question: Record, place: str) -> None:
+        """Play one more record, which comes from `place` and from no log."""
+        self._put([(-math.inf, question, None, place)])
 
     def _put(self, entries: Iterable[_Entry]) -> None:
         feed, speed, observe = self._feed, self._speed, self._observe
@@ -92,7 +100,7 @@ class Player:
         """A record without a time keeps its place after the one before it."""
         latest_s = -math.inf
         for _, line, number, name in self._plain(log):
-            item = line if isinstance(line, Record) else decoded(line)
+            item = decoded(line)
             if item is not None:
                 time_s = time_of(item)
                 if time_s is not None and time_s > latest_s:
@@ -121,3 +129,5 @@ class Player:
         for _, output in self._feed.take():
             if isinstance(output, self._shown):
                 self._printer.write(output)
+            if self._hear is not None:
+                self._hear(output)

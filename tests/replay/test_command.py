@@ -14,6 +14,8 @@ import pytest
 
 from tests.replay.running import COMMAND, as_log, records, run
 
+pytestmark = pytest.mark.once
+
 CHAIN = ["<a --> b>.", "<b --> c>. // a comment", {"op": "ask", "statement": "<a --> c>"}]
 
 

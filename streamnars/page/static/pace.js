@@ -1,0 +1,27 @@
+// What the page may cost the daemon.
+
+import { look } from "./api.js";
+
+// Each of the page's four kinds of look takes at most this share of the reasoner's time.
+const SHARE = 1 / 100;
+
+// Looks, after each of which it is not `due` for a hundred times as long as that one took.
+export class Pace {
+  #restsUntil = 0;
+
+  get due() {
+    return performance.now() >= this.#restsUntil;
+  }
+
+  async look(question) {
+    const start = Math.max(performance.now(), this.#restsUntil);
+    const { reply, workMs } = await look(question);
+    this.#restsUntil = start + workMs / SHARE;
+    return reply;
+  }
+
+  // With nothing coming in, there is nothing to slow down.
+  relax() {
+    this.#restsUntil = 0;
+  }
+}

@@ -1,0 +1,59 @@
+// A proof as a tree, down to the evidence and who gave it.
+
+import { truth } from "./answers.js";
+import { button, byId, hint, html, show } from "./dom.js";
+import { count, weight } from "./format.js";
+
+// A pooled answer may rest on hundreds of premises.
+const SHOWN = 8;
+const OPEN_DEPTH = 4;
+
+function names(step, retract) {
+  const chip = (kind, name) => html("span", { class: "chip" },
+    html("span", {}, html("small", {}, kind), " ", name),
+    retract && button({ "aria-label": `Retract ${kind} ${name}`, onclick: () => retract(kind, name) }, "retract"));
+  const chips = [
+    ...(step.sources ?? []).map((name) => chip("source", name)),
+    ...(step.evidence ?? []).map((name) => chip("evidence", name)),
+  ];
+  if (chips.length) return html("div", { class: "chips" }, chips);
+  return retract && step.rule === "evidence" && hint("It has no source or id, so it cannot be retracted.");
+}
+
+function branch(step, path, view) {
+  const premises = step.premises ?? [];
+  const most = view.opened.has(path) ? Infinity : path.split("/").length > OPEN_DEPTH ? 0 : SHOWN;
+  const hidden = premises.length - most;
+  const open = () => {
+    view.opened.add(path);
+    showProof(view);
+  };
+  return html("li", {},
+    html("div", { class: "step" },
+      html("span", { class: "what" },
+        html("code", {}, step.statement),
+        html("small", {},
+          html("b", { class: "rule" }, step.rule === "evidence" ? "told" : step.rule), " ", weight(step),
+          step.omitted > 0 && ` · ${count(step.omitted)} not listed`)),
+      truth(step)),
+    names(step, view.retract),
+    premises.length > 0 && html("ul", {},
+      premises.slice(0, most).map((premise, place) => branch(premise, `${path}/${place}`, view)),
+      hidden > 0 && html("li", {}, button({ class: "more", onclick: open }, `Show ${count(hidden)} more`))));
+}
+
+// `view` is {statement, why, opened}, with `retract` where that is possible, and maybe a `note`.
+export function showProof(view) {
+  byId("why").hidden = false;
+  show(byId("proof"),
+    html("p", { class: view.failed ? "error" : "note", role: "status" }, view.note),
+    view.why
+      ? html("ul", { class: "tree" }, branch(view.why, "", view))
+      : hint("Nothing supports ", html("code", {}, view.statement), " now."));
+}
+
+export function openProof(view) {
+  showProof(view);
+  byId("why").focus({ preventScroll: true });
+  byId("why").scrollIntoView({ block: "nearest" });
+}
