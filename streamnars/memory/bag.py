@@ -111,6 +111,17 @@ class Bag:
             level -= 1
         return chosen
 
+    def highest(self, count: int) -> list[Item]:
+        """From the top down, and the newest first within a level."""
+        found: list[Item] = []
+        for level in range(self._high, self._low - 1, -1):
+            head = self._rings[level % _LEVELS]
+            item = head.before
+            while item is not None and item is not head and len(found) < count:
+                found.append(item)
+                item = item.before
+        return found
+
     def items(self) -> list[Item]:
         """From the lowest up. Placing them in this order rebuilds the bag."""
         found: list[Item] = []

@@ -9,7 +9,7 @@ from streamnars.memory.memory import Memory
 from streamnars.records.inputs import Record, Tell, Tick
 
 # Exported on all statements that share an id which is no longer remembered, to keep them tied.
-_FORGOTTEN_ID: Final = "(a forgotten shared id)"
+FORGOTTEN_ID: Final = "(a forgotten shared id)"
 
 
 class Holding:
@@ -87,7 +87,7 @@ def export(memory: Memory) -> list[Record]:
         untied = any(tie not in (evidence.receipts or {}) for tie in evidence.ties or ())
         for holding in holdings(memory, evidence):
             if untied and holding.id is None:
-                holding.id, untied = _FORGOTTEN_ID, False
+                holding.id, untied = FORGOTTEN_ID, False
             tells += _tells(
                 holding, ageing.growth(holding.date, now), holding.date if ageing.applies else None
             )
