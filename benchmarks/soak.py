@@ -3,6 +3,7 @@
 import argparse
 import itertools
 import json
+import math
 import sys
 import tempfile
 import time
@@ -42,6 +43,7 @@ def disk_mb(directory):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=600)
+    parser.add_argument("--rate", type=float, default=math.inf, help="the most inputs a second")
     args = parser.parse_args()
     starts, peaks = itertools.count(0, BATCH), []
     print(f"{'seconds':>8} {'inputs':>12} {'memory MB':>10} {'disk MB':>8}")
@@ -52,6 +54,7 @@ def main():
             with daemon.connect() as call:
                 while time.monotonic() < began + args.seconds * period / PERIODS:
                     start = next(starts)
+                    time.sleep(max(0, began + start / args.rate - time.monotonic()))
                     call(batch(start))
                     question = {
                         "op": "ask",

@@ -9,10 +9,12 @@ from pathlib import Path
 from streamnars.errors import InputError
 from streamnars.journal.exchange import Importer
 from streamnars.journal.store import Store, default_directory, load
-from streamnars.protocol.lines import decode, encode
+from streamnars.protocol.lines import encode
 from streamnars.replay import Printer, open_logs
+from streamnars.replay.items import decoded
 from streamnars.runtime.feed import refusal
 from streamnars.settings import Config
+from streamnars.settings.load import Changes, load_changes
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -29,26 +31,25 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, config: Config) -> int:
     directory = args.state or default_directory()
-    # Unless told otherwise, keep the settings that the state has: its budget above all.
-    settings = config if args.config or args.set else None
+    settings = load_changes(args.config, dict(args.set))
     if args.command == "import":
         return _import(args.file, directory, settings)
     sys.stdout.buffer.writelines(map(encode, load(directory, settings).export()))
     return 0
 
 
-def _import(file: str, directory: Path, config: Config | None) -> int:
+def _import(file: str, directory: Path, changes: Changes) -> int:
     with open_logs([file]) as (log,), Store(directory) as store, Printer("text") as printer:
-        state = store.recover(config)
+        state = store.recover(changes)
         reasoner = state.reasoner
         forgotten = reasoner.statistics().forgotten
         importer, status = Importer(reasoner, time.time()), 0
         for number, line in chain.from_iterable(log.batches()):
             record = None
             try:
-                if isinstance(line, InputError):
-                    raise line
-                if (record := decode(line)) is not None:
+                if isinstance(item := decoded(line), InputError):
+                    raise item
+                if (record := item) is not None:
                     importer.take(record)
             except InputError as error:
                 printer.write(refusal(error, record, number, log.name))

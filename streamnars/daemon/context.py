@@ -3,12 +3,37 @@
 import hmac
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NamedTuple, Protocol
 
 import trio
 from attrs import Factory, define, field
 
-from streamnars.daemon.durable import DurableEngine
+from streamnars.daemon.peer import Caller
+from streamnars.records import Statistics
+from streamnars.runtime.engine import Receiver
 from streamnars.settings.serve import ServeSettings
+
+
+class Figure(NamedTuple):
+    name: str
+    about: str
+    value: float
+    cumulative: bool = False
+
+
+class Service(Protocol):
+    """What the listeners serve: a daemon's engine, or a cluster's gateway."""
+
+    @property
+    def refusal(self) -> str | None:
+        """Why input cannot be taken now, if it cannot."""
+
+    def connect(self, receive: Receiver) -> Caller: ...
+
+    def statistics(self) -> Statistics: ...
+
+    def figures(self) -> Iterator[Figure]:
+        """What is worth monitoring beyond the statistics."""
 
 
 @define
@@ -25,7 +50,7 @@ class Counters:
 
 @define
 class Context:
-    engine: DurableEngine
+    engine: Service
     settings: ServeSettings
     counters: Counters = Factory(Counters)
     stopping: bool = False

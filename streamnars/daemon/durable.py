@@ -8,20 +8,31 @@ from disk and the uncommitted input is stepped again, to meet the refusal.
 
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import attrs
 import trio
 
 from streamnars.control.reasoner import Reasoner
 from streamnars.daemon import gate
+from streamnars.daemon.context import Figure
 from streamnars.daemon.keeper import RETRY_S, Keeper
 from streamnars.daemon.peer import INTERNAL, Peer, Renewal
 from streamnars.daemon.recorder import Recorded, Recorder
 from streamnars.errors import InputError, StateError
 from streamnars.journal.sessions import Sessions
 from streamnars.protocol.lines import encode
-from streamnars.records import Ack, Answers, Output, Record, RequestId, Think, Unwatch, Watch
+from streamnars.records import (
+    Ack,
+    Answers,
+    Output,
+    Record,
+    RequestId,
+    Statistics,
+    Think,
+    Unwatch,
+    Watch,
+)
 from streamnars.runtime.engine import Batch, Engine
 from streamnars.runtime.log import log
 from streamnars.runtime.standing import Standing, after
@@ -73,6 +84,17 @@ class DurableEngine(Engine[Peer]):
     def refusal(self) -> str | None:
         """Why input is being refused, if it is."""
         return None if self.keeper is None else self.keeper.refusal
+
+    def statistics(self) -> Statistics:
+        return self.reasoner.statistics()
+
+    def figures(self) -> Iterator[Figure]:
+        yield Figure("errors", "Lines refused.", self.feed.errors, True)
+        if (keeper := self.keeper) is not None:
+            yield Figure("commits", "Group commits.", keeper.commits, True)
+            yield Figure("snapshots", "Snapshots written.", keeper.snapshots, True)
+            size = keeper.store.journal_bytes
+            yield Figure("journal_bytes", "Journaled since the snapshot.", size)
 
     async def run(self) -> None:
         async with trio.open_nursery() as nursery:

@@ -10,7 +10,7 @@ from streamnars.client.hello import read_hello
 from streamnars.client.wire import GREETING_S
 from streamnars.daemon.context import Context
 from streamnars.daemon.outbox import Outbox
-from streamnars.daemon.peer import Peer
+from streamnars.daemon.peer import Caller
 from streamnars.errors import InputError
 from streamnars.protocol.outputs import encode_output
 from streamnars.protocol.splitter import Line, Splitter
@@ -68,7 +68,12 @@ async def _send(context: Context, stream: trio.abc.Stream, text: bytes) -> None:
 
 class _Reader:
     def __init__(
-        self, context: Context, stream: trio.abc.Stream, client: Peer, outbox: Outbox, trusted: bool
+        self,
+        context: Context,
+        stream: trio.abc.Stream,
+        client: Caller,
+        outbox: Outbox,
+        trusted: bool,
     ) -> None:
         self._context = context
         self._stream = stream

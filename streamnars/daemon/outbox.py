@@ -4,7 +4,7 @@ import itertools
 
 import trio
 
-from streamnars.daemon.peer import Peer
+from streamnars.daemon.peer import Caller
 from streamnars.protocol.outputs import encode_output
 from streamnars.records import Answers, Output
 from streamnars.runtime.engine import is_notice
@@ -21,7 +21,7 @@ class Outbox:
     the client's watches are suspended.
     """
 
-    client: Peer
+    client: Caller
 
     def __init__(self) -> None:
         self._lines: dict[object, bytes] = {}

@@ -5,7 +5,7 @@ from typing import Any
 from attrs import define
 
 from streamnars.records import Answer, Answers, Error, Output, Record, RequestId
-from streamnars.runtime.engine import Batch, Client, Engine, Receiver, is_notice
+from streamnars.runtime.engine import Batch, Client, Receiver, is_notice
 from streamnars.runtime.feed import Item
 from streamnars.runtime.log import log
 from streamnars.runtime.standing import Key, Standing
@@ -22,22 +22,41 @@ class Renewal(Record):
     time: float | None = None
 
 
-class Peer(Client):
-    """In a session, its line n has the number `n + offset`."""
+class Caller(Client):
+    """A client as a listener sees it. In a session, its line n has the number `n + offset`."""
 
-    def __init__(self, engine: Engine[Any], number: int, receive: Receiver) -> None:
+    def __init__(self, engine: Any, number: int, receive: Receiver) -> None:
         super().__init__(engine, number, self._pass_on)
         self.standing: Standing = {}
         self.session: str | None = None
         self.offset = 0
         self._send = receive
         self._heard: dict[Key, tuple[Answer, ...]] = {}
-        self._suspended = False
 
     def stand(self, standing: Standing) -> None:
         self.standing = standing
         for key in self._heard.keys() - standing.keys():
             del self._heard[key]
+
+    def suspend(self) -> None:
+        """Its output has gone unread for some time."""
+
+    def _pass_on(self, output: Output) -> None:
+        if isinstance(output, Answers) and (key := (output.id, output.question)) in self.standing:
+            if is_notice(output) and self._heard.get(key) == output.answers:
+                return
+            self._heard[key] = output.answers
+        try:
+            self._send(output)
+        except Exception:
+            log("error", "an output could not be sent", exc_info=True)
+            self._send(Error(INTERNAL))
+
+
+class Peer(Caller):
+    """A caller whose watches stand in this process's reasoner."""
+
+    _suspended = False
 
     def suspend(self) -> None:
         """Until the pause ends, spend no time on watches whose updates are not being read."""
@@ -58,14 +77,3 @@ class Peer(Client):
             self.queue.appendleft(Batch(renewals, 1, None, flush=False))
             self.unfinished += 1
         self._engine.schedule(self)
-
-    def _pass_on(self, output: Output) -> None:
-        if isinstance(output, Answers) and (key := (output.id, output.question)) in self.standing:
-            if is_notice(output) and self._heard.get(key) == output.answers:
-                return
-            self._heard[key] = output.answers
-        try:
-            self._send(output)
-        except Exception:
-            log("error", "an output could not be sent", exc_info=True)
-            self._send(Error(INTERNAL))

@@ -3,13 +3,13 @@
 from streamnars.control.reasoner import Reasoner
 from streamnars.errors import InputError
 from streamnars.memory.clock import LIVE
-from streamnars.memory.holdings import _FORGOTTEN_ID
+from streamnars.memory.holdings import FORGOTTEN_ID
 from streamnars.records import Record, Tell, Tick
 from streamnars.terms import canonical
 
 
 def _is_named(tell: Tell) -> bool:
-    return tell.evidence not in (None, _FORGOTTEN_ID)
+    return tell.evidence not in (None, FORGOTTEN_ID)
 
 
 class Importer:

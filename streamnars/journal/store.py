@@ -9,7 +9,7 @@ import fcntl
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
@@ -26,6 +26,10 @@ from streamnars.journal.sessions import Sessions
 from streamnars.journal.snapshot import Snapshot, reasoning_settings
 from streamnars.protocol.lines import decode
 from streamnars.settings import Config
+from streamnars.settings.load import Changes, load_changes
+
+# Whole settings, or changes to those that are stored.
+Settings = Config | Changes | Mapping[str, object] | None
 
 # A killed daemon holds its lock until the system has cleared it away.
 _LOCK_WAIT_S = 0.5
@@ -47,10 +51,11 @@ def default_directory() -> Path:
 
 
 def load(
-    path: str | PathLike[str], config: Config | None = None, *, derivations: bool = False
+    path: str | PathLike[str], config: Settings = None, *, derivations: bool = False
 ) -> Reasoner:
-    """The reasoner kept in the directory `path`, under `config` or else the settings it had.
+    """The reasoner kept in the directory `path`, under the settings that it had.
 
+    Overrides such as {"logic.k": 2} change those named, and a `Config` replaces them all.
     Nothing is written, and a daemon may be running on the directory.
     """
     directory = Path(path)
@@ -98,11 +103,11 @@ class Store:
         self.journal_bytes = sum(len(entry.records) for entry in entries)
         return stored, entries
 
-    def recover(self, config: Config | None, through: int | None = None) -> State:
+    def recover(self, config: Settings, through: int | None = None) -> State:
         """The state on disk, up to entry `through`, or an empty one."""
         stored, entries = self.survey(through)
         if stored is None:
-            return State(Reasoner(config), Sessions(), current=False)
+            return State(Reasoner(_settle(config, Config())), Sessions(), current=False)
         return _rebuild(self.directory, stored, entries, config, derivations=False)
 
     def append(self, records: bytes, sessions: dict[str, list[int]]) -> None:
@@ -207,14 +212,20 @@ def _read(directory: Path) -> tuple[Snapshot | None, list[Entry]]:
     return stored, entries
 
 
+def _settle(config: Settings, stored: Config) -> Config:
+    if config is None or isinstance(config, Mapping):
+        config = load_changes(overrides=config)
+    return config if isinstance(config, Config) else config(stored)
+
+
 def _rebuild(
     directory: Path,
     stored: Snapshot,
     entries: list[Entry],
-    config: Config | None,
+    config: Settings,
     derivations: bool,
 ) -> State:
-    config = config or stored.settings
+    config = _settle(config, stored.settings)
     same = reasoning_settings(config) == reasoning_settings(stored.settings)
     direct = not entries or (same and not derivations)
     reasoner = Reasoner(config, derivations=derivations) if direct else Reasoner(stored.settings)

@@ -1,7 +1,9 @@
 """Settings from a TOML file and from dotted keys."""
 
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from operator import attrgetter
 from os import PathLike
 from pathlib import Path
 from typing import Any, get_args, get_origin
@@ -11,6 +13,8 @@ import msgspec
 
 from streamnars.errors import SettingsError, suggest
 from streamnars.settings.sections import Config
+
+Changes = Callable[[Config], Config]
 
 
 def declared(section: Any = Config, prefix: str = "") -> dict[str, "attrs.Attribute[Any]"]:
@@ -31,6 +35,13 @@ def load_config(
 
     A value may be given as text, as on a command line; "off" turns an optional setting off.
     """
+    return load_changes(path, overrides)(Config())
+
+
+def load_changes(
+    path: str | PathLike[str] | None = None, overrides: Mapping[str, object] | None = None
+) -> Changes:
+    """As `load_config`, but to be laid over any settings, such as those of stored state."""
     settings = declared()
     values: dict[str, Any] = {}
     for origin, table in ((f"{path}: ", _read(path)), ("", overrides or {})):
@@ -39,8 +50,13 @@ def load_config(
                 _assign(values, settings, key, value)
             except SettingsError as error:
                 raise SettingsError(f"{origin}{error}") from None
-    config: Config = _build(Config, "", values)
-    return config
+    return partial(_lay, values, "")
+
+
+def differences(config: Config, base: Config) -> dict[str, object]:
+    """The settings of `config` that are not as in `base`, under their dotted keys."""
+    pairs = ((key, attrgetter(key)) for key in declared())
+    return {key: value(config) for key, value in pairs if value(config) != value(base)}
 
 
 def _read(path: str | PathLike[str] | None) -> Mapping[str, object]:
@@ -89,15 +105,15 @@ def _convert(key: str, value: object, kind: Any) -> object:
         raise SettingsError(f"{key} cannot be {value!r}: {cause}") from None
 
 
-def _build(section: Any, prefix: str, values: dict[str, Any]) -> Any:
+def _lay(values: dict[str, Any], prefix: str, section: Any) -> Any:
     given = {}
-    for field in attrs.fields(section):
-        key = prefix + field.name
+    for field in attrs.fields(type(section)):
+        key, held = prefix + field.name, getattr(section, field.name)
         if attrs.has(field.type):
-            given[field.name] = _build(field.type, f"{key}.", values)
+            given[field.name] = _lay(values, f"{key}.", held)
         elif key in values:
-            given[field.name] = values[key]
+            given[field.name] = held | values[key] if isinstance(held, dict) else values[key]
     try:
-        return section(**given)
+        return attrs.evolve(section, **given)
     except SettingsError as error:
         raise SettingsError(f"{prefix}{error}") from None

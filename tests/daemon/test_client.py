@@ -8,6 +8,8 @@ import trio
 from streamnars import InputError, connect, open_reasoner
 from tests.daemon.harness import BIRD, ask, report
 
+pytestmark = pytest.mark.once
+
 
 async def test_connected_and_embedded_behave_alike(shared):
     async def story(nars):
@@ -51,6 +53,7 @@ async def test_replies_lost_on_the_way_count_nothing_twice(shared, nursery):
     async def flaky(near):
         nonlocal cuts
         cuts += 1
+        assert cuts < 200, "the client makes no progress"
         async with (
             await trio.open_tcp_stream(*shared.at["tcp"]) as far,
             trio.open_nursery() as both,
@@ -61,9 +64,8 @@ async def test_replies_lost_on_the_way_count_nothing_twice(shared, nursery):
     (listener,) = await nursery.start(partial(trio.serve_tcp, flaky, 0, host="127.0.0.1"))
     async with connect(listener.socket.getsockname()) as nars:
         errors = []
-        items = [
-            report("<sent --> once>", frequency=1 if n % 900 == 0 else None) for n in range(4_500)
-        ]
+        good, bad = report("<sent --> once>"), report("<sent --> once>", frequency=1)
+        items = [good if n % 900 else bad for n in range(4_500)]
         await nars.ingest(items, on_output=errors.append)
         assert [error.line for error in errors] == [1, 901, 1801, 2701, 3601]
         for _ in range(40):

@@ -11,6 +11,8 @@ from streamnars import Reasoner, load, load_config, save
 from streamnars.client.shorthand import Vocabulary
 from tests.daemon.harness import BIRD, COMMAND, PATIENCE_S, command, environment
 
+pytestmark = pytest.mark.once
+
 
 def test_export_and_import_never_inflate(tmp_path):
     reasoner = Reasoner(load_config(overrides={"memory.concepts": 500_000}))
@@ -97,6 +99,21 @@ def test_completion_depends_on_the_place():
         ("re", ["retract"]),
         ("<re", ["retriever", "red-robin"]),
         ("retract s", ["source"]),
-        ('{"op": "wa', ["watch"]),
+        ('{"op": "wa', ["watch", "want"]),
     ):
         assert [word for word, _ in vocabulary.complete(before)] == words
+
+
+def test_settings_given_are_laid_over_those_stored(serve, tmp_path):
+    stored = {"memory.concepts": 500_000, "evidence.trust.rumour": 0.5, "evidence.window": 1e9}
+    save(Reasoner(load_config(overrides=stored)), tmp_path / "state")
+    (tmp_path / "k.toml").write_text("[logic]\nk = 2\n[evidence.trust]\nblog = 0.25\n")
+    done = command(tmp_path, "import", "-", "--state", "state", "--config", "k.toml")
+    assert done.returncode == 0, done.stderr
+    serve("--set", "evidence.window=off").stop()
+    daemon = serve()
+    daemon.stop()
+    assert "memory.concepts=500000" in daemon.log
+    added = {"logic.k": 2, "evidence.trust.blog": 0.25, "evidence.window": "off"}
+    assert load(tmp_path / "state").config == load_config(overrides=stored | added)
+    assert load(tmp_path / "state", {"seed": 1}).config.memory.concepts == 500_000

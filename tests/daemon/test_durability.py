@@ -12,6 +12,8 @@ from streamnars.journal.database import read_entries
 from streamnars.protocol.lines import decode
 from tests.daemon.harness import BIRD, ask, command, report, until
 
+pytestmark = pytest.mark.once
+
 HTTP = ("--http", "127.0.0.1:0")
 
 

@@ -7,6 +7,8 @@ import pytest
 from streamnars.daemon.http.messages import BODY_BYTES
 from tests.daemon.harness import as_bytes, ask, report, until
 
+pytestmark = pytest.mark.once
+
 
 def events(response):
     for line in response.iter_lines():

@@ -9,6 +9,8 @@ import pytest
 from streamnars.client.address import HTTP_PORT, LINE_PORT
 from tests.daemon.harness import COMMAND, environment
 
+pytestmark = pytest.mark.once
+
 PAGE = Path(__file__).parents[2] / "docs" / "daemon.md"
 
 

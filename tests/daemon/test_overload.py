@@ -1,12 +1,16 @@
 import socket
 from contextlib import suppress
 
+import pytest
+
 from streamnars import Reasoner
 from streamnars.daemon.outbox import OUTBOX_BYTES, Outbox
 from streamnars.daemon.peer import Peer
 from streamnars.records import Ack, Answers
 from streamnars.runtime.engine import Engine
 from tests.daemon.harness import BIRD, as_bytes, ask, report, until
+
+pytestmark = pytest.mark.once
 
 HTTP = ("--http", "127.0.0.1:0")
 WIDE = [f"<{'long' * 200}{n} --> wide{n}>." for n in range(100)]

@@ -10,6 +10,8 @@ from streamnars.daemon.sockets import Listener, check
 from streamnars.settings.serve import ServeSettings
 from tests.daemon.harness import BIRD, as_bytes, command, report, until
 
+pytestmark = pytest.mark.once
+
 TOKEN = "a-token-for-this-test"
 
 

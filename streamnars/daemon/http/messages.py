@@ -22,7 +22,8 @@ from streamnars.runtime.items import BATCH_ITEMS, split
 BODY_BYTES = 8_000_000
 HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 JSON = "application/json"
-_TYPED = ("limit", "explain", "cycles")  # parameters that are not text
+_FLAGS = ("explain", "event", "desire")
+_TYPED = ("limit", "cycles", *_FLAGS)  # parameters that are not text
 
 
 def failure(status: int, error: Error | str, headers: Any = None) -> Response:
@@ -92,9 +93,7 @@ def parameters(request: Request, repeatable: str = "") -> dict[str, Any]:
     for name in fields.keys() & _TYPED:
         with suppress(ValueError, RecursionError):
             fields[name] = json.loads(fields[name].lower())
-    if fields.get("explain") in (0, 1):
-        fields["explain"] = bool(fields["explain"])
-    return fields
+    return fields | {name: bool(fields[name]) for name in _FLAGS if fields.get(name) in (0, 1)}
 
 
 def question(op: str, fields: dict[str, Any]) -> Item:

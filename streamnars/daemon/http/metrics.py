@@ -9,7 +9,16 @@ from prometheus_client.registry import Collector
 
 from streamnars.daemon.context import Context
 
-_CUMULATIVE = ("inputs", "cycles", "derivations", "forgotten")
+_CUMULATIVE = (
+    "inputs",
+    "cycles",
+    "derivations",
+    "forgotten",
+    "late",
+    "unsettled",
+    "executions",
+    "failed",
+)
 
 
 def _gauge(name: str, about: str, value: float) -> Metric:
@@ -26,11 +35,13 @@ class _Daemon(Collector):
 
     def collect(self) -> Iterator[Metric]:
         engine, counters = self._context.engine, self._context.counters
-        for name, value in attrs.asdict(engine.reasoner.statistics()).items():
+        for name, value in attrs.asdict(engine.statistics()).items():
             if name not in ("id", "time"):
                 kind = _counter if name in _CUMULATIVE else _gauge
                 yield kind(name, f"The {name} field of a stats record.", value)
-        yield _counter("errors", "Lines refused.", engine.feed.errors)
+        for name, about, value, cumulative in engine.figures():
+            yield (_counter if cumulative else _gauge)(name, about, value)
+        yield _gauge("refusing", "1 while state cannot be written.", engine.refusal is not None)
         yield _gauge("connections", "Clients connected.", counters.connections)
         yield _counter("turned_away", "Connections and requests refused.", counters.turned_away)
         yield _counter("stalled", "Clients dropped for not reading.", counters.stalled)
@@ -42,13 +53,6 @@ class _Daemon(Collector):
         for reason, count in counters.dropped.items():
             dropped.add_metric([reason], count)
         yield dropped
-        if (keeper := engine.keeper) is not None:
-            yield _counter("commits", "Group commits.", keeper.commits)
-            yield _counter("snapshots", "Snapshots written.", keeper.snapshots)
-            yield _gauge(
-                "journal_bytes", "Journaled since the snapshot.", keeper.store.journal_bytes
-            )
-            yield _gauge("refusing", "1 while state cannot be written.", keeper.refusal is not None)
 
 
 def registry_for(context: Context) -> CollectorRegistry:
