@@ -44,7 +44,7 @@ class Neighbours(TypedDict):
 def active(memory: Memory, count: int) -> list[Active]:
     """The told statements that were of most use lately, and so will be the last to go."""
     found: list[Active] = []
-    for concept in memory.told.items()[-count:]:
+    for concept in memory.told.highest(count):
         assert isinstance(concept, Concept)
         concept.belief.refresh()
         found.append(

@@ -96,7 +96,7 @@ class Report:
             "graphs": self._graphs(),
             "links": as_json(self._look(Ask("<?a =/> ?b>"))),
             "rules": as_json(self._look(Rules())),
-            "questions": list(map(self._final, self._questions.values())),
+            "questions": list(map(self._final, reversed(self._questions.values()))),
             "more_questions": self._more_questions,
         }
         return document.report(data)

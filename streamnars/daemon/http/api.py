@@ -13,6 +13,7 @@ from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
 from streamnars.daemon.context import Context
+from streamnars.daemon.durable import DurableEngine
 from streamnars.daemon.http.events import Events
 from streamnars.daemon.http.guard import objection
 from streamnars.daemon.http.messages import (
@@ -21,16 +22,21 @@ from streamnars.daemon.http.messages import (
     batches,
     document,
     failure,
+    only_watches,
     parameters,
     question,
     read_body,
+    record_on,
 )
 from streamnars.daemon.http.metrics import registry_for
+from streamnars.daemon.http.page import Page
 from streamnars.errors import InputError
+from streamnars.protocol.lines import encode
 from streamnars.protocol.outputs import encode_output
 from streamnars.records import Error, Output, Stats
 from streamnars.runtime.feed import Item, refusal
 from streamnars.runtime.interface import NOT_STORED
+from streamnars.runtime.items import split
 
 REPLY_BYTES = 32_000_000
 _LINES = "application/x-ndjson"
@@ -66,11 +72,14 @@ class Api:
         routes = [
             Route("/records", self._records, methods=["POST"]),
             Route("/ask", self._ask, methods=["GET", "POST"]),
-            Route("/watch", self._watch),
+            Route("/watch", self._watch, methods=["GET", "POST"]),
+            Route("/parse", self._parse, methods=["POST"]),
             Route("/stats", self._stats),
             Route("/healthz", self._health),
             Route("/metrics", self._metrics),
         ]
+        if isinstance(context.engine, DurableEngine):
+            routes += Page(context.engine).routes
         handlers: Any = dict.fromkeys((HTTPException, InputError, ClientDisconnect), _explain)
         self._routed = Starlette(routes=routes, exception_handlers=handlers)
 
@@ -96,6 +105,13 @@ class Api:
             raise InputError('the body must be a JSON object, such as {"statement": "<a --> ?x>"}')
         return await self._run([[question("ask", fields)]], JSON)
 
+    async def _parse(self, request: Request) -> Response:
+        lines = split(await read_body(self._context, request))
+        record = record_on(lines[0]) if len(lines) == 1 else None
+        if record is None:
+            raise InputError("give one sentence or record")
+        return Response(encode(record), 200, HEADERS, JSON)
+
     async def _stats(self, request: Request) -> Response:
         return await self._run([[Stats()]], JSON)
 
@@ -109,6 +125,9 @@ class Api:
 
     async def _watch(self, request: Request) -> Response:
         """Watch each `statement` given. Nothing is streamed unless all of them are taken."""
+        if request.method == "POST":
+            lines = split(await read_body(self._context, request))
+            return Events(self._context, only_watches(lines))
         fields = parameters(request, repeatable="statement")
         statements: list[Any] = request.query_params.getlist("statement") or [None]
         watches: list[Item] = [question("watch", fields | {"statement": s}) for s in statements]
@@ -117,12 +136,15 @@ class Api:
     async def _run(self, parts: Iterable[list[Item]], media_type: str) -> Response:
         replies = _Replies(self._context)
         client = replies.client
-        line = 1
+        line, work_s = 1, 0.0
         try:
             for items in parts:
                 count = len(items)
                 if len(replies.body) <= REPLY_BYTES:
-                    await client.enqueue(items, line).done.wait()
+                    batch = client.enqueue(items, line)
+                    before_s = client.spent_s
+                    await batch.done.wait()
+                    work_s += client.spent_s - before_s
                     line += len(items)
                     if len(items) == count:
                         continue
@@ -133,7 +155,8 @@ class Api:
                 await client.enqueue([], flush=True).done.wait()
         finally:
             client.close()
-        return Response(bytes(replies.body), replies.status, HEADERS, media_type)
+        headers = {**HEADERS, "Server-Timing": f"work;dur={1_000 * work_s:.2f}"}
+        return Response(bytes(replies.body), replies.status, headers, media_type)
 
 
 async def _explain(request: Request, error: Exception) -> Response:

@@ -7,7 +7,7 @@ from starlette.datastructures import Headers
 from streamnars.client.address import is_loopback
 from streamnars.daemon.context import Context
 
-_PUBLIC = ("/healthz",)
+_PUBLIC = ("/healthz", "/page/")
 
 
 def objection(context: Context, path: str, headers: Headers) -> tuple[int, str] | None:
@@ -17,13 +17,18 @@ def objection(context: Context, path: str, headers: Headers) -> tuple[int, str] 
     # token any name will do, since the page lacks the token.
     if context.settings.token is None and not _is_local(host):
         return 403, "without a token, Host must be localhost or a loopback address"
+    # The page is the same for all and holds no data, so a link to it may be anywhere.
+    if path == "/":
+        return None
     origin = headers.get("origin")
     foreign = origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}")
     # An image or a frame sends no Origin.
     if foreign or headers.get("sec-fetch-site", "none") not in ("none", "same-origin"):
         return 403, "requests from other sites' pages are refused"
     scheme, _, token = headers.get("authorization", "").partition(" ")
-    if path in _PUBLIC or context.accepts(token.strip() if scheme.lower() == "bearer" else None):
+    if path.startswith(_PUBLIC) or context.accepts(
+        token.strip() if scheme.lower() == "bearer" else None
+    ):
         return None
     return 401, "wrong or missing token; send the header Authorization: Bearer TOKEN"
 

@@ -13,9 +13,10 @@ from starlette.responses import Response
 from streamnars.daemon.context import Context
 from streamnars.daemon.lines import CHUNK_BYTES
 from streamnars.errors import InputError
+from streamnars.protocol.lines import decode
 from streamnars.protocol.outputs import encode_output
 from streamnars.protocol.splitter import Splitter
-from streamnars.records import Error
+from streamnars.records import Error, Record, Subscribe, Watch
 from streamnars.runtime.feed import Item
 from streamnars.runtime.items import BATCH_ITEMS, split
 
@@ -94,6 +95,19 @@ def parameters(request: Request, repeatable: str = "") -> dict[str, Any]:
         with suppress(ValueError, RecursionError):
             fields[name] = json.loads(fields[name].lower())
     return fields | {name: bool(fields[name]) for name in _FLAGS if fields.get(name) in (0, 1)}
+
+
+def record_on(line: Item) -> Record | None:
+    if isinstance(line, InputError):
+        raise line
+    return decode(line) if isinstance(line, str) else line
+
+
+def only_watches(lines: list[Item]) -> list[Item]:
+    records: list[Item] = list(filter(None, map(record_on, lines)))
+    if not records or not all(isinstance(record, Watch | Subscribe) for record in records):
+        raise InputError("give watch or subscribe records, one a line; post others to /records")
+    return records
 
 
 def question(op: str, fields: dict[str, Any]) -> Item:

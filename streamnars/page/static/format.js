@@ -26,7 +26,7 @@ export function duration(seconds) {
 }
 
 // Smaller times are ticks, or seconds from a start.
-export const isDate = (time) => time >= 1e8 && time < 1e11;
+const isDate = (time) => time >= 1e8 && time < 1e11;
 
 export function moment(time) {
   if (!isDate(time)) return `t=${Number(time.toFixed(3))}`;

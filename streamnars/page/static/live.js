@@ -7,7 +7,7 @@ import { showGraph } from "./graph.js";
 import { LINKS, RULES, showLinks, showNotices, showRules } from "./learned.js";
 import { rate, showActive, showCounters } from "./memory.js";
 import { Pace } from "./pace.js";
-import { openProof, showProof } from "./proof.js";
+import { isProofOpen, openProof, showProof } from "./proof.js";
 import { showQuestions } from "./questions.js";
 import { Watches } from "./watches.js";
 
@@ -29,7 +29,7 @@ const actions = { explain, visit, unwatch: (question) => watches.remove(question
 const views = [
   { pace: new Pace(), async draw(pace) { showLinks(await pace.look(LINKS), actions); } },
   { pace: new Pace(), async draw(pace) { showRules(await pace.look(RULES), actions); } },
-  { pace: new Pace(), async draw(pace) { if (proof?.question) await prove(proof, pace, showProof); } },
+  { pace: new Pace(), async draw(pace) { if (isProofOpen() && proof.question) await prove(proof, pace, showProof); } },
 ];
 
 function drawSoon() {
@@ -103,7 +103,8 @@ async function refresh() {
   showCounters([...samples.slice(0, -1), stats], 4);
   showActive(active, actions);
   showNotices(survey, actions);
-  if (busy) await watches.sample();
+  // One sample does not show whether the daemon is busy.
+  if (busy || before === stats) await watches.sample();
   else watches.stand();
   drawSoon();
 

@@ -3,9 +3,10 @@
 import { truth } from "./answers.js";
 import { sparkline } from "./chart.js";
 import { button, byId, hint, html, percent, show } from "./dom.js";
-import { amount, count, isDate } from "./format.js";
+import { amount, count } from "./format.js";
 
 const RATES = { inputs: "input", derivations: "derived", forgotten: "forgotten" };
+const UNITS = [[1, "s"], [60, "min"], [3600, "h"], [86400, "day"]];
 
 function budget({ concepts, told, capacity }) {
   const part = (name, size) => size > 0 && html("i", { class: name, style: { width: percent(size / capacity) } });
@@ -29,11 +30,11 @@ export function rate(before, after, name) {
 function tile(samples, name, span) {
   const last = samples.at(-1);
   const rates = samples.slice(1).map((sample, place) => rate(samples[place], sample, name));
-  const mean = rate(samples.at(-span) ?? samples[0], last, name);
-  const [scale, unit] = !isDate(last.time) || mean >= 0.1 || !mean ? [1, "s"] : mean * 60 >= 0.1 ? [60, "min"] : [3600, "h"];
+  const mean = (counter) => rate(samples.at(-span) ?? samples[0], last, counter);
+  const [scale, unit] = UNITS.find(([seconds]) => seconds * mean("inputs") >= 0.1) ?? UNITS[0];
   return html("div", { class: "tile" },
     html("small", {}, RATES[name]),
-    html("span", {}, html("b", {}, amount(mean * scale)), html("small", {}, ` /${unit}`)),
+    html("span", {}, html("b", {}, amount(mean(name) * scale)), html("small", {}, ` /${unit}`)),
     sparkline(rates),
     html("small", {}, `${amount(last[name])} in all`));
 }

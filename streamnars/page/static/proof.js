@@ -44,7 +44,6 @@ function branch(step, path, view) {
 
 // `view` is {statement, why, opened}, with `retract` where that is possible, and maybe a `note`.
 export function showProof(view) {
-  byId("why").hidden = false;
   show(byId("proof"),
     html("p", { class: view.failed ? "error" : "note", role: "status" }, view.note),
     view.why
@@ -52,8 +51,21 @@ export function showProof(view) {
       : hint("Nothing supports ", html("code", {}, view.statement), " now."));
 }
 
+let opener = null;
+
+function close() {
+  byId("why").hidden = true;
+  opener?.focus();
+}
+
+export const isProofOpen = () => !byId("why").hidden;
+
 export function openProof(view) {
+  if (!byId("why").contains(document.activeElement)) opener = document.activeElement;
   showProof(view);
+  byId("close").onclick = close;
+  byId("why").onkeydown = (event) => event.key === "Escape" && close();
+  byId("why").hidden = false;
   byId("why").focus({ preventScroll: true });
   byId("why").scrollIntoView({ block: "nearest" });
 }
