@@ -10,7 +10,7 @@ from setuptools.errors import BaseError, CCompilerError
 COMPILED = [
     *(
         path.as_posix()
-        for package in ("truth", "terms", "memory", "rules", "search", "control")
+        for package in ("truth", "terms", "memory", "rules", "search", "temporal", "control")
         for path in sorted(Path("streamnars", package).glob("*.py"))
         # Truth is an attrs class, which mypyc would only make slower.
         if not path.name.startswith("__") and path.name != "value.py"

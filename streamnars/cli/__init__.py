@@ -76,9 +76,12 @@ def _run(argv: Sequence[str]) -> int:
         parser.print_help(sys.stderr)
         return _FAILED
 
-    from streamnars.settings import load_config
+    from streamnars.settings import Config
+    from streamnars.settings.load import load_changes
 
-    config = load_config(args.config, dict(args.set))
+    # Kept apart as well, for the commands that lay them over stored settings.
+    args.changes = load_changes(args.config, dict(args.set))
+    config = args.changes(Config())
     if _COMMANDS[args.command].logs:
         from streamnars.cli.logs import configure_logs
 

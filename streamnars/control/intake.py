@@ -7,6 +7,7 @@ from streamnars.errors import InputError
 from streamnars.memory.evidence import Amounts, fixed
 from streamnars.records.inputs import Tell
 from streamnars.rules.inference import has_free_independent
+from streamnars.temporal.oracle import FUTURE, PAST
 from streamnars.terms.parser import parse
 from streamnars.terms.table import TermTable
 from streamnars.terms.term import HAS_QUERY, Term
@@ -32,6 +33,11 @@ def check_time(time: float) -> float:
     if not -limits.TIME_S <= time <= limits.TIME_S:
         raise InputError(f"time must be within {limits.TIME_S:g} seconds of 1970, not {time}")
     return time + 0.0
+
+
+def check_tense(tense: str | None) -> None:
+    if tense is not None and tense != PAST and tense != FUTURE:
+        raise InputError(f'tense must be "{PAST}" or "{FUTURE}", not {tense[:40]!r}')
 
 
 def judgement(terms: TermTable, text: str) -> Term:

@@ -1,22 +1,25 @@
 """From a question to its reply."""
 
-from streamnars.memory.memory import Memory
+from streamnars.memory.proof import Proof
 from streamnars.records.outputs import Answer
 from streamnars.rules.inference import Inference
 from streamnars.rules.rulebook import Rulebook
+from streamnars.search.bodies import Bodies
 from streamnars.search.explain import answer
 from streamnars.search.goals import Goal
 from streamnars.search.inquiry import Inquiry
-from streamnars.search.judge import Judge, Verdict
-from streamnars.search.relations import Bodies
+from streamnars.search.judge import Judge
 from streamnars.search.retrieval import fitting
 from streamnars.search.tally import Tallies
+from streamnars.temporal.oracle import Oracle, is_temporal
+from streamnars.temporal.rates import Reading
+from streamnars.temporal.timeline import Timeline
 from streamnars.terms.term import Term
 from streamnars.truth.value import Truth
 
 
 class Question:
-    """With no statement, it asks for the learned rules."""
+    """With no statement, it asks for the learned rules. With no `tense`, it is timeless."""
 
     def __init__(self, statement: Term | None, limit: int, explain: bool, cycles: int) -> None:
         self.statement = statement
@@ -24,37 +27,82 @@ class Question:
         self.limit = limit
         self.explain = explain
         self.cycles = cycles
+        self.tense: str | None = None
+        self.context: str | None = None
+
+    def key(self) -> str:
+        """What two watches must agree on, to be looked at as one."""
+        return repr((self.text, self.limit, self.explain, self.cycles, self.tense, self.context))
 
 
 class Finding:
     """It points into memory, so it is good only until the next input."""
 
-    def __init__(self, question: Question, inquiry: Inquiry, verdicts: list[Verdict]) -> None:
+    def __init__(self, question: Question, inquiry: Inquiry, proofs: list[Proof]) -> None:
         self.question = question
         self.inquiry = inquiry
-        self.proofs = [verdict.proof for verdict in verdicts]
+        self.proofs = proofs
 
     def answers(self) -> tuple[Answer, ...]:
-        k = self.inquiry.memory.k
-        return tuple([answer(proof, self.question.explain, k) for proof in self.proofs])
+        k, explain = self.inquiry.memory.k, self.question.explain
+        return tuple(
+            [p.answer if isinstance(p, Reading) else answer(p, explain, k) for p in self.proofs]
+        )
+
+    def is_temporal(self) -> bool:
+        return any(isinstance(proof, Reading) for proof in self.proofs)
 
 
 class Questions:
     def __init__(
-        self, memory: Memory, rules: Rulebook, inference: Inference, closed_world: bool
+        self, timeline: Timeline, rules: Rulebook, inference: Inference, closed_world: bool
     ) -> None:
+        memory = timeline.memory
         self._memory = memory
+        self._timeline = timeline
         self._rules = rules
         self._inference = inference
         self._tallies = Tallies(memory.capacity, closed_world)
-        self._bodies = Bodies(memory.capacity)
+        self._bodies = Bodies(memory)
 
     def consider(self, question: Question, watched: bool, reports: bool) -> Finding:
         inquiry = Inquiry(self._memory, question.cycles, watched, reports)
-        judge = Judge(inquiry, self._rules, self._inference, self._tallies, self._bodies)
-        if question.statement is None:
-            return Finding(question, inquiry, judge.learned_rules(question.limit))
-        return Finding(question, inquiry, judge.answer(question.statement, question.limit))
+        return Finding(question, inquiry, self._proofs(question, inquiry))
+
+    def _proofs(self, question: Question, inquiry: Inquiry) -> list[Proof]:
+        statement, limit, explain = question.statement, question.limit, question.explain
+        if statement is None:
+            return [verdict.proof for verdict in self._judge(inquiry).learned_rules(limit)]
+        context, tense = question.context, question.tense
+        if is_temporal(statement):
+            return list(self._oracle(inquiry).links(statement, context, limit, explain))
+        if tense is not None:
+            return list(self._oracle(inquiry).at(statement, tense, context, limit, explain))
+        proofs = [verdict.proof for verdict in self._judge(inquiry).answer(statement, limit)]
+        if proofs or (inquiry.places is None and not self._timeline.chronicle.events):
+            return proofs
+        return list(self._oracle(inquiry).ever(statement, context, limit, explain))
+
+    def _judge(self, inquiry: Inquiry) -> Judge:
+        return Judge(inquiry, self._rules, self._inference, self._tallies, self._bodies)
+
+    def _oracle(self, inquiry: Inquiry) -> Oracle:
+        deduction = self._rules.by_notation["<S =/> P>, S |- P"].function
+        return Oracle(self._timeline, inquiry, self.solve, deduction)
+
+    def solve(self, outer: Inquiry, statement: Term, limit: int) -> list[Proof]:
+        """Search what the index holds at this moment, with half of what `outer` has left."""
+        budget = outer.cycles // 2
+        inquiry = Inquiry(self._memory, budget, outer.places is not None, False)
+        inquiry.reported = outer.reported
+        proofs = [verdict.proof for verdict in self._judge(inquiry).answer(statement, limit)]
+        outer.cycles -= budget - inquiry.cycles
+        outer.effort += inquiry.effort
+        outer.derivations += inquiry.derivations
+        outer.complete = outer.complete and inquiry.complete
+        if outer.places is not None:
+            outer.places |= inquiry.places or set()
+        return proofs
 
     def held(self, pattern: Term) -> list[tuple[str, Truth]]:
         inquiry = Inquiry(self._memory, 0, False, False)

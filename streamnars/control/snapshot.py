@@ -21,6 +21,9 @@ from streamnars.memory.proof import Proof
 from streamnars.rules.derivation import Derivation
 from streamnars.rules.rulebook import Rulebook
 from streamnars.settings.sections import Config
+from streamnars.temporal import storage
+from streamnars.temporal.agent import Agent
+from streamnars.temporal.timeline import Timeline
 from streamnars.terms.parser import parse
 from streamnars.terms.table import TermTable
 from streamnars.terms.term import Term
@@ -125,9 +128,12 @@ def _capture_receipt(name: str, receipt: Receipt) -> list[Any]:
     ]
 
 
-def restore(state: dict[str, Any], config: Config, memory: Memory, rules: Rulebook) -> list[int]:
-    """Fill an empty memory, and return the reasoner's counters."""
-    if memory.concepts or memory.ledger.ids:
+def restore(
+    state: dict[str, Any], config: Config, rules: Rulebook, timeline: Timeline, agent: Agent
+) -> list[int]:
+    """Fill a new reasoner's parts, and return its counters."""
+    memory = timeline.memory
+    if memory.concepts or memory.ledger.ids or timeline.arrived:
         raise StateError("a snapshot can be restored only into a new reasoner")
     try:
         if state["format"] != FORMAT:
@@ -140,14 +146,24 @@ def restore(state: dict[str, Any], config: Config, memory: Memory, rules: Rulebo
         clock.mode = {name: name for name in (LOGICAL, TIMED, LIVE)}[mode]
         window, half_life = state["ageing"]
         memory.told, memory.derived, memory.tasks = [Bag(bag["age"]) for bag in state["bags"]]
-        if (window, half_life) == (config.evidence.window, config.evidence.half_life):
-            _fill(state, memory, rules)
-        else:
-            aged = attrs.evolve(config.evidence, window=window, half_life=half_life)
-            old = Memory(attrs.evolve(config, evidence=aged), TermTable(), clock)
-            _fill(state, old, rules)
+        horizon, breadth = state["temporal"]["settings"]
+        stored = attrs.evolve(
+            config,
+            evidence=attrs.evolve(config.evidence, window=window, half_life=half_life),
+            temporal=attrs.evolve(config.temporal, horizon=horizon, breadth=breadth),
+        )
+        old = memory if stored.evidence == config.evidence else Memory(stored, TermTable(), clock)
+        _fill(state, old, rules)
+        if old is not memory:
             holdings.transfer(old, memory)
         memory.make_room(None)
+        former = timeline if stored == config else Timeline(stored, old)
+        events = storage.restore_timeline(state["temporal"], former)
+        if former is not timeline:
+            storage.transfer(former, timeline)
+        storage.restore_delays(state["temporal"], timeline)
+        storage.restore_agent(state["temporal"], agent, events, timeline)
+        timeline.make_room()
         inputs, cycles, derivations, chance = [int(counter) for counter in state["counters"][:4]]
     except (
         LookupError,

@@ -37,10 +37,6 @@ def _serial(standing: Standing) -> int:
     return standing.serial
 
 
-def _key(question: Question) -> tuple[str, int, bool, int]:
-    return question.text, question.limit, question.explain, question.cycles
-
-
 class Watches:
     def __init__(
         self,
@@ -55,7 +51,7 @@ class Watches:
         self._notices = notices
         self._threshold = threshold
         self._limit = limit
-        self._standing: dict[tuple[str, int, bool, int], Standing] = {}
+        self._standing: dict[str, Standing] = {}
         self._by_client: dict[int, dict[str, dict[RequestId | None, Standing]]] = {}
         self._resting: dict[Standing, None] = {}
         self._next_rested = 0
@@ -72,10 +68,10 @@ class Watches:
     ) -> None:
         question = finding.question
         self._remove(client, question.text, id)
-        standing = self._standing.get(_key(question))
+        standing = self._standing.get(question.key())
         if standing is None:
             self._made += 1
-            standing = self._standing[_key(question)] = Standing(question, self._made)
+            standing = self._standing[question.key()] = Standing(question, self._made)
             standing.answers = answers
             standing.basis = self._basis(finding)
             if question.statement is not None:
@@ -121,7 +117,7 @@ class Watches:
         self.count -= 1
         del standing.watchers[client, id]
         if not standing.watchers:
-            del self._standing[_key(standing.question)]
+            del self._standing[standing.question.key()]
             self._resting.pop(standing, None)
             self._memory.readers.enrol(standing, set())
             if standing.question.statement is not None:
@@ -177,6 +173,9 @@ class Watches:
             basis = self._basis(finding)
             decayed = self._memory.ageing.decays and basis == standing.basis
             standing.basis = basis
+            if finding.is_temporal():
+                fades = standing.question.tense is not None or self._memory.ageing.decays
+                decayed = fades and standing.reason == "forgotten"
             if self._has_moved(standing, finding, decayed):
                 standing.answers = finding.answers()
                 reason = "forgotten" if decayed else standing.reason

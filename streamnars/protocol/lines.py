@@ -15,7 +15,7 @@ import msgspec
 
 from streamnars import limits
 from streamnars.errors import InputError, suggest
-from streamnars.records import OPS, Record, Reset, Stats, Tell, Think, Watch
+from streamnars.records import OPS, Ask, Record, Reset, Stats, Tell, Think, Want, Watch
 
 
 def decode(line: str) -> Record | None:
@@ -66,6 +66,7 @@ def encode(record: Record) -> bytes:
 _NUMBER: Final = r"[-+]?+(?:[0-9]++\.?+[0-9]*+|\.[0-9]++)(?:[eE][-+]?+[0-9]++)?+"
 _COMMENT: Final = r"\s*+(?:(?://|').*+)?+"
 _MARKS: Final = ".?!@"
+_TENSES: Final[dict[str, str | None]] = {":|:": None, ":\\:": "past", ":/:": "future"}
 _CYCLES: Final = re.compile(rf"([0-9]++){_COMMENT}")
 _COMMAND: Final = re.compile(rf"\*(reset|stats|volume\s*+=\s*+[0-9]++){_COMMENT}")
 _BUDGET: Final = re.compile(rf"\s*+\${_NUMBER}(?:;{_NUMBER}){{0,2}}\$")
@@ -100,6 +101,8 @@ def _command(text: str) -> Record | None:
 
 
 def _sentence(line: str) -> Record:
+    if line.endswith(">. :|:") and line.startswith("<") and "//" not in line and "'" not in line:
+        return Tell(line[:-5], event=True)
     if "$" in line:
         budget = _BUDGET.match(line)
         if budget:
@@ -118,19 +121,20 @@ def _sentence(line: str) -> Record:
         if truth is None and line[stop] in "%{":
             raise InputError("a truth value is written %0.9;0.8%, %0.9% or {0.9 0.8}", stop + 1)
         raise InputError("unexpected text after the sentence; a comment starts with //", stop + 1)
-    if tense is not None:
-        raise InputError(f"tenses such as {tense[:20]} are not supported", tail.start("tense") + 1)
+    if tense is not None and tense not in _TENSES:
+        cause = f"{tense[:20]} is no tense; :|: is now, :\\: the past and :/: the future"
+        raise InputError(cause, tail.start("tense") + 1)
+    event, when = tense is not None, _TENSES.get(tense or "")
+    f, c = _optional(frequency or braced_frequency), _optional(confidence or braced_confidence)
     if mark == ".":
-        return Tell(
-            statement,
-            _optional(frequency or braced_frequency),
-            _optional(confidence or braced_confidence),
-        )
-    if mark == "?":
-        if truth is not None:
-            raise InputError("a question has no truth value", tail.start("truth") + 1)
-        return Watch(statement)
-    raise InputError(f"{'goals (!)' if mark == '!' else 'quests (@)'} are not supported", end + 1)
+        return Tell(statement, f, c, event=event, tense=when)
+    if mark == "!":
+        return Want(statement, f, c, event)
+    if truth is not None:
+        raise InputError("a question has no truth value", tail.start("truth") + 1)
+    if mark == "@":
+        return Ask(statement, desire=True)
+    return Watch(statement, event=event, tense=when)
 
 
 def _optional(number: str | None) -> float | None:
@@ -149,7 +153,9 @@ def _misplaced_mark(text: str) -> int:
             canonical(text[:at])
             return at
         raise
-    raise InputError("a sentence ends with . to tell or ? to ask", len(text.rstrip()) + 1)
+    raise InputError(
+        "a sentence ends with . to tell, ? to ask or ! to want", len(text.rstrip()) + 1
+    )
 
 
 # JSON

@@ -164,7 +164,7 @@ class Statistics(Output):
 
     `forgotten` counts told statements lost to the budget or to age. `events`, `contexts`, `links`
     and `goals` are those held. `late` counts the events refused as too late, and `unsettled` those
-    whose trials were given up for lack of room. `failed` counts executions that failed or timed out.
+    whose trials were given up for lack of room. `failed` counts the executions that failed.
     """
 
     type: ClassVar[str] = "stats"

@@ -21,6 +21,7 @@ up to unification of their variables. Every rule runs forward and backward, unle
 | `composes` | forward only in spare cycles, and only from told premises |
 | `binds#` | the second premise binds the dependent variables of the first |
 | `M:$`, `M:#` | the term M becomes an independent or a dependent variable |
+| `particular` | the conclusion is the premise, with a question's terms for its variables |
 | `tallied` | applied only to all instances at once, by the tally of a relation |"""
 
 _FUNCTIONS = """

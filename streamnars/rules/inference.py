@@ -20,6 +20,7 @@ from streamnars.terms.term import (
     QUERY,
     Term,
     is_higher_order,
+    is_implication,
 )
 from streamnars.terms.variables import normalize, substitute, variables_in
 
@@ -123,7 +124,7 @@ class Inference:
         if opened is None:
             changes: dict[Term, Term] = {}
             for variable in variables_in(statement, HAS_BOUND):
-                conditional = statement.connector == IMPLICATION and not statement.parts[
+                conditional = is_implication(statement.connector) and not statement.parts[
                     1
                 ].contains(variable)
                 binds = (

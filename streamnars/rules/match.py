@@ -9,6 +9,7 @@ from streamnars.terms.term import (
     PLACEHOLDER,
     PRODUCT,
     QUERY,
+    SEQUENCE,
     Term,
     is_symmetric,
     joining,
@@ -31,6 +32,8 @@ def match(terms: TermTable, pattern: Pattern, term: Term, bindings: Bindings) ->
         return unify(known, term, bindings)
     if pattern.kind == CONSTANT:
         return [bindings] if term.text == pattern.name else []
+    if pattern.connector == SEQUENCE:
+        return _cut(terms, pattern, term, bindings) if term.connector == SEQUENCE else []
     if pattern.kind == EXACT:
         if term.connector != pattern.connector or len(term.parts) != len(pattern.parts):
             return []
@@ -52,6 +55,12 @@ def _both(
     if len(ways) == 1:
         return match(terms, pattern.parts[1], second, ways[0])
     return [further for way in ways for further in match(terms, pattern.parts[1], second, way)]
+
+
+def _cut(terms: TermTable, pattern: Pattern, term: Term, bindings: Bindings) -> list[Bindings]:
+    """A sequence, as its first step and the rest."""
+    rest = terms.compound(SEQUENCE, list(term.parts[1:]))
+    return [] if rest is None else _both(terms, pattern, term.parts[0], rest, bindings)
 
 
 def members(terms: TermTable, term: Term, connector: int) -> list[Term]:

@@ -137,4 +137,56 @@ existence:       <P --> M>, <S --> M> |- (&&,<S --> #1>,<P --> #1>)  intersectio
 instantiation:   (&&,S,P), S |- P  anonymous_analogy  binds#
 instantiation:   <C ==> (&&,S,P)>, S |- <C ==> P>  anonymous_analogy  binds#
 detachment:      (&&,<S ==> P>,C), S |- (&&,P,C)  deduction
+instantiation:   <S ==> P> |- <S ==> P>  identity  asked  particular
+instantiation:   <S <=> P> |- <S <=> P>  identity  asked  particular
+
+# Temporal syllogisms
+deduction:       <M =/> P>, <S =/> M> |- <S =/> P>  deduction
+deduction:       <M =|> P>, <S =/> M> |- <S =/> P>  deduction
+deduction:       <M =/> P>, <S =|> M> |- <S =/> P>  deduction
+deduction:       <M =|> P>, <S =|> M> |- <S =|> P>  deduction
+deduction:       <M =\> P>, <S =\> M> |- <S =\> P>  deduction
+deduction:       <M =|> P>, <S =\> M> |- <S =\> P>  deduction
+deduction:       <M =\> P>, <S =|> M> |- <S =\> P>  deduction
+abduction:       <P =|> M>, <S =|> M> |- <S =|> P>  abduction
+abduction:       <P =\> M>, <S =/> M> |- <S =/> P>  abduction
+abduction:       <P =/> M>, <S =\> M> |- <S =\> P>  abduction
+induction:       <M =|> P>, <M =|> S> |- <S =|> P>  induction
+induction:       <M =/> P>, <M =\> S> |- <S =/> P>  induction
+induction:       <M =\> P>, <M =/> S> |- <S =\> P>  induction
+exemplification: <P =|> M>, <M =|> S> |- <S =|> P>  exemplification
+exemplification: <P =/> M>, <M =/> S> |- <S =\> P>  exemplification
+exemplification: <P =\> M>, <M =\> S> |- <S =/> P>  exemplification
+conversion:      <P =|> S> |- <S =|> P>  conversion  asked
+conversion:      <P =/> S> |- <S =\> P>  conversion  asked
+conversion:      <P =\> S> |- <S =/> P>  conversion  asked
+comparison:      <M =|> P>, <M =|> S> |- <S <|> P>  comparison
+comparison:      <P =|> M>, <S =|> M> |- <S <|> P>  comparison
+comparison:      <M =/> P>, <M =\> S> |- <S </> P>  comparison
+analogy:         <M =/> P>, <S <|> M> |- <S =/> P>  analogy
+analogy:         <S =/> M>, <M <|> P> |- <S =/> P>  analogy
+analogy:         <M =|> P>, <S <|> M> |- <S =|> P>  analogy
+analogy:         <S =|> M>, <M <|> P> |- <S =|> P>  analogy
+analogy:         <M =/> P>, <S </> M> |- <S =/> P>  analogy
+analogy:         <S =/> M>, <M </> P> |- <S =/> P>  analogy
+resemblance:     <M <|> P>, <S <|> M> |- <S <|> P>  resemblance
+resemblance:     <M </> P>, <S </> M> |- <S </> P>  resemblance
+both ways:       <S =|> P>, <P =|> S> |- <S <|> P>  intersection
+both ways:       <S =/> P>, <P =\> S> |- <S </> P>  intersection
+
+# Temporal conditions
+conjunction:     P, Q |- (&|,P,Q)  intersection  asked
+decomposition:   (&|,P,Q) |- P  structural
+detachment:      <S =/> P>, S |- P  deduction
+detachment:      <S =|> P>, S |- P  deduction
+detachment:      <S =\> P>, S |- P  deduction
+detachment:      <(&/,S,C) =/> P>, S |- <C =/> P>  deduction
+explanation:     <S =/> P>, P |- S  abduction
+explanation:     <S =|> P>, P |- S  abduction
+explanation:     <S =\> P>, P |- S  abduction
+equivalent:      S, <S <|> P> |- P  analogy
+equivalent:      S, <S </> P> |- P  analogy
+equivalent:      P, <S </> P> |- S  analogy
+conditional induction: <C =/> P>, S |- <(&/,S,C) =/> P>  induction  asked
+conditional deduction: <(&/,M,C) =/> P>, <S =/> M> |- <(&/,S,C) =/> P>  deduction
 """

@@ -19,7 +19,7 @@ from streamnars import limits
 from streamnars.control.reasoner import Reasoner
 from streamnars.errors import InputError
 from streamnars.protocol.lines import decode
-from streamnars.records import Answers, Derived, Output, Record, Think, Tick
+from streamnars.records import Answers, Decision, Derived, Output, Record, Surprise, Think, Tick
 from streamnars.runtime.feed import Feed, Item
 
 SLICE_S = 0.002
@@ -35,7 +35,9 @@ Receiver = Callable[[Output], None]
 
 def is_notice(output: Output) -> bool:
     """Whether an output came by itself, and not as the direct reply to a record."""
-    return output.reason != "asked" if isinstance(output, Answers) else isinstance(output, Derived)
+    if isinstance(output, Answers):
+        return output.reason != "asked"
+    return isinstance(output, Derived | Surprise | Decision)
 
 
 class Batch(Output):

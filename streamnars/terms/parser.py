@@ -23,6 +23,7 @@ from streamnars.terms.term import (
     PLACEHOLDER,
     PRODUCT,
     QUERY,
+    SEQUENCE,
     SYMBOLS,
     Term,
     is_higher_order,
@@ -37,7 +38,7 @@ _CONNECTORS: Final = {
 }
 # Instance, property and instance-property: inheritance with a set on one side or both.
 _SET_COPULAS: Final = ("{--", "--]", "{-]")
-_INTERVAL: Final = re.compile(r"\+[0-9]{1,15}")
+_INTERVAL: Final = re.compile(r"\+[0-9]{1,15}(?:\.[0-9]{1,9})?")
 
 
 def parse(terms: TermTable, text: str) -> Term:
@@ -55,6 +56,13 @@ def parse(terms: TermTable, text: str) -> Term:
         if subject is not None and predicate is not None:
             return terms.intern(INHERITANCE, (subject, predicate), text)
     return Parser(terms, text).statement()
+
+
+def delay_in(terms: TermTable, text: str) -> float | None:
+    """The seconds that a link gives its effect to follow, as in <(&/,a,+5) =/> b>."""
+    parser = Parser(terms, text)
+    parser.statement()
+    return parser.interval
 
 
 def canonical(text: str) -> str:
@@ -82,6 +90,8 @@ class Parser:
         self._terms = terms
         self._text = text
         self._at = 0
+        # An interval is no part of a term. This is the last that ended a sequence.
+        self.interval: float | None = None
 
     def statement(self) -> Term:
         self._peek()
@@ -206,6 +216,8 @@ class Parser:
         return members
 
     def _compound(self, connector: int, parts: list[Term], start: int) -> Term:
+        if connector == SEQUENCE:
+            parts = self._without_intervals(parts, start)
         places = sum([part.text == PLACEHOLDER for part in parts])
         fault = ""
         if connector == EXT_IMAGE or connector == INT_IMAGE:
@@ -223,6 +235,20 @@ class Parser:
             for part in parts:
                 self._check_statement(part, start)
         return self._made(self._terms.compound(connector, parts), start)
+
+    def _without_intervals(self, parts: list[Term], start: int) -> list[Term]:
+        events: list[Term] = []
+        wait: float | None = None
+        for part in parts:
+            if part.text.startswith("+"):
+                wait = (wait or 0.0) + float(part.text)
+            else:
+                events.append(part)
+                wait = None
+        if not events:
+            raise InputError("a sequence needs an event beside its intervals", start + 1)
+        self.interval = wait
+        return events
 
     def _check_statement(self, term: Term, start: int) -> None:
         if EXT_SET <= term.connector < NEGATION:

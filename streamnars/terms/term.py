@@ -76,6 +76,11 @@ def is_symmetric(connector: int) -> bool:
     )
 
 
+def is_implication(connector: int) -> bool:
+    """Whether it is a copula whose subject is a condition, in time or not."""
+    return connector == IMPLICATION or PREDICTIVE <= connector <= RETROSPECTIVE
+
+
 def is_unordered(connector: int) -> bool:
     """Whether the order of its parts does not matter."""
     return (

@@ -13,6 +13,7 @@ from streamnars.terms.term import (
     INDEPENDENT,
     QUERY,
     Term,
+    is_implication,
     is_unordered,
 )
 
@@ -71,7 +72,7 @@ def normalize(terms: TermTable, term: Term) -> Term | None:
         return term
     variables = variables_in(term, HAS_BOUND)
     kinds = {variable: variable.connector for variable in variables}
-    if term.connector == IMPLICATION and not term.variables & HAS_QUERY:
+    if is_implication(term.connector) and not term.variables & HAS_QUERY:
         concluded = set(variables_in(term.parts[1], HAS_BOUND))
         for variable in _free_in(term.parts[0]):
             kinds[variable] = INDEPENDENT if variable in concluded else DEPENDENT

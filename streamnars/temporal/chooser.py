@@ -1,0 +1,154 @@
+"""Choosing one operation: by plan, by practice, or to find out what it does."""
+
+import math
+from typing import Final
+
+from streamnars.temporal.form import sequence
+from streamnars.temporal.goals import Desire
+from streamnars.temporal.operations import Offer
+from streamnars.temporal.patterns import link_of
+from streamnars.temporal.planner import Choice
+from streamnars.temporal.practice import PATIENCE, Move, Practice, Situation
+from streamnars.temporal.timeline import Timeline
+from streamnars.temporal.trials import observations
+
+_MODULUS: Final = 2_147_483_647
+# With no way to a goal known, there is little to lose, so an operation is tried this much sooner.
+_BOLDER_WHEN_LOST: Final = 5.0
+# An operation that seems to work gets these many trials before others are tried in its place.
+_PROBATION: Final = 8.0
+_PROMISING: Final = 0.55
+
+
+class Chance:
+    """Lehmer's generator: its state is one small number, the same on every platform."""
+
+    def __init__(self, seed: int) -> None:
+        self.state = (seed * 7_919 + 104_729) * 48_271 % (_MODULUS - 1) + 1
+
+    def uniform(self) -> float:
+        self.state = self.state * 48_271 % _MODULUS
+        return self.state / _MODULUS
+
+    def normal(self) -> float:
+        """Near enough, and with no function whose last digit may differ between machines."""
+        return 2.0 * (self.uniform() + self.uniform() + self.uniform() - 1.5)
+
+
+class Chooser:
+    """Serves one decision, from what has been tried in the situation that holds."""
+
+    def __init__(
+        self,
+        timeline: Timeline,
+        chance: Chance,
+        offers: list[Offer],
+        desires: list[Desire],
+        context: str | None,
+    ) -> None:
+        self._timeline = timeline
+        self._chance = chance
+        self._desires = desires
+        self._goal = max(desires, key=Desire.worth)
+        self._offers = {act: offer for offer in offers for act in offer.acts}
+        rewards = {desire.text: desire.worth() for desire in desires}
+        last = timeline.chronicle.context(context, True).last
+        seen = observations(last, timeline.calendar.now() - timeline.horizon_s)
+        # That a goal was just met says less about what to do than whatever else was seen.
+        texts = [event.form.text for event in seen]
+        texts = [text for text in texts if text not in rewards] or texts
+        conditions = [[text] for text in texts]
+        if len(seen) > 1 and seen[0].before is seen[1] and len(texts) == len(seen):
+            conditions.append([texts[1], texts[0]])
+        present = Practice(timeline, rewards, list(self._offers)).assess(conditions or [[]])
+        self._situation = max(present, key=_stake)
+        self._moves = [move for move in self._situation.moves if move.statement]
+        self._safe = [move for move in self._moves if not self._is_harmful(move)]
+        self.is_fresh = bool(seen)
+
+    def _odds(self, move: Move, desire: Desire) -> float:
+        return self._timeline.rates.following(move.condition, desire.text).expectation()
+
+    def _is_harmful(self, move: Move) -> bool:
+        """Whether it is likely to bring more of what is to be avoided than of what is wanted."""
+        gain = harm = 0.0
+        for desire in self._desires:
+            if desire.worth() < 0.0 and self._odds(move, desire) > 0.5:
+                harm -= desire.worth() * self._odds(move, desire)
+        for desire in self._desires if harm else []:
+            gain += max(desire.worth(), 0.0) * self._odds(move, desire)
+        return harm > gain
+
+    def knows_a_way(self) -> bool:
+        wants = self._goal.worth() > 0.0
+        if wants:
+            return any(move.worth > 0.0 for move in self._safe)
+        return bool(self._safe) and any(move.worth < 0.0 for move in self._moves)
+
+    def practised(self) -> Choice:
+        """The best move. Exploration is a bonus, drawn from the doubt about each one's worth."""
+        best = max(self._safe, key=_worth)
+        if best.trials < _PROBATION and self._odds(best, self._goal) > _PROMISING:
+            return self._choice(best, "goal")
+        untried = self._try_least_tried(1.0, 0.0)
+        if untried is not None:
+            return untried
+        drawn, highest = best, -math.inf
+        for move in self._safe:
+            boldness = min(_BOLDER_WHEN_LOST * self._offers[move.statement].explore, 1.0)
+            worth = move.worth + boldness * move.doubt * self._chance.normal()
+            if worth > highest and (boldness or move is best):
+                drawn, highest = move, worth
+        return self._choice(drawn, "goal" if drawn is best else "exploration")
+
+    def explored(self) -> Choice | None:
+        return self._try_least_tried(_BOLDER_WHEN_LOST, math.inf)
+
+    def _try_least_tried(self, boldness: float, most_trials: float) -> Choice | None:
+        tried = {move.statement: move for move in self._moves}
+        least: list[str] = []
+        for act, offer in self._offers.items():
+            move = tried.get(act)
+            trials = 0.0 if move is None else move.trials
+            if offer.explore and trials <= most_trials and (move is None or move in self._safe):
+                least = [*least, act] if trials == most_trials else [act]
+                most_trials = trials
+        if not least:
+            return None
+        act = least[int(self._chance.uniform() * len(least))]
+        if self._chance.uniform() >= boldness * self._offers[act].explore:
+            return None
+        if act in tried:
+            return self._choice(tried[act], "exploration")
+        return self._bare(act, "exploration", 0.5)
+
+    def _bare(self, act: str, reason: str, expectation: float) -> Choice:
+        choice = Choice(act, self._offers[act].name, self._goal.text, expectation)
+        choice.reason = reason
+        parts = self._situation.parts
+        choice.condition = sequence(parts) if parts else None
+        return choice
+
+    def _choice(self, move: Move, reason: str) -> Choice:
+        """It names the link to the outcome that gives the move most of its worth."""
+        share = min(max(move.worth * (1.0 - PATIENCE), -1.0), 1.0)
+        choice = self._bare(move.statement, reason, 0.5 + share / 2.0)
+        if move.outcomes:
+            gains = [move.hits[n] * move.outcomes[n].worth for n in range(len(move.hits))]
+            effect = move.outcomes[gains.index(max(gains))].parts[0]
+            choice.link = link_of(self._timeline.memory.terms, move.condition.key, effect).text
+            choice.rate = self._timeline.rates.coming_next(move.condition, effect)
+        return choice
+
+
+def _worth(move: Move) -> float:
+    return move.worth
+
+
+def _stake(situation: Situation) -> float:
+    """How much the choice surely matters, as this condition tells it."""
+    moves = [move for move in situation.moves if move.statement]
+    if not moves:
+        return -math.inf
+    best = max(moves, key=_worth)
+    return best.worth - best.doubt - min([move.worth + move.doubt for move in moves])

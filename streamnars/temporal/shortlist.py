@@ -1,0 +1,177 @@
+"""The learned links that might answer an open question, most telling first."""
+
+import heapq
+import math
+from typing import Final
+
+from streamnars.memory.readers import ANY_TERM
+from streamnars.rules.unify import NOTHING, unify
+from streamnars.search.inquiry import Inquiry
+from streamnars.temporal.conditions import OWN, TRIALS, Condition
+from streamnars.temporal.form import Form, anchor_of, sequence
+from streamnars.temporal.patterns import closed, generalized, keys_of, link_of, opened, steps
+from streamnars.temporal.rates import Rate
+from streamnars.temporal.timeline import Timeline
+from streamnars.terms.parser import parse
+from streamnars.terms.term import (
+    CONCURRENT,
+    CONCURRENT_EQUIVALENCE,
+    HAS_BOUND,
+    HAS_QUERY,
+    PREDICTIVE,
+    QUERY,
+    RETROSPECTIVE,
+    Term,
+)
+from streamnars.terms.variables import normalize
+
+_LINKS_PER_CYCLE: Final = 8
+_LEAST_SEQUENCE_TRIALS: Final = 2.5
+
+
+def _divergence(rate: Rate, usual: float) -> float:
+    """The log of how much likelier its trials are under its own frequency than under another."""
+    usual = min(max(usual, 0.01), 0.99)
+    f, total = rate.frequency, 0.0
+    if f > 0.0:
+        total += rate.positive * math.log(f / usual)
+    if f < 1.0:
+        total += rate.negative * math.log((1.0 - f) / (1.0 - usual))
+    return total
+
+
+class Shortlist:
+    def __init__(self, timeline: Timeline, inquiry: Inquiry) -> None:
+        self._timeline = timeline
+        self._inquiry = inquiry
+        self._terms = inquiry.terms
+        self._by_key = timeline.conditions.by_key
+        # Among so many conditions, some differ from the rest by chance alone.
+        self._bar = math.log(len(self._by_key) + 1.0) + 2.0
+
+    def of(self, question: Term, count: int) -> list[Term]:
+        copula = question.connector
+        if copula == CONCURRENT or copula == CONCURRENT_EQUIVALENCE:
+            return self._concurrent(question, count)
+        cause, effect = question.parts[::-1] if copula == RETROSPECTIVE else question.parts
+        any_cause = cause.connector == QUERY
+        ranked = self._ranked(self._conditions(cause), anchor_of(effect), any_cause)
+        found: dict[Term, None] = {}
+        while ranked and len(found) < count and self._inquiry.spend(4):
+            _, key, effect_key = heapq.heappop(ranked)
+            link = link_of(self._terms, key, effect_key)
+            if any_cause and self._is_redundant(self._by_key[key], link, effect):
+                continue
+            sides = list(link.parts[::-1] if copula == RETROSPECTIVE else link.parts)
+            if not cause.variables & HAS_QUERY and len(steps(cause)) > len(steps(link.parts[0])):
+                # Only its last step has a tally. The whole sequence is recounted when it is judged.
+                whole = self._terms.statement(cause, PREDICTIVE, link.parts[1])
+                if whole is not None and copula == PREDICTIVE and not link.variables:
+                    sides = list(whole.parts)
+            self._offer(question, self._terms.compound(copula, sides), found)
+        return list(found)
+
+    def _offer(self, question: Term, link: Term | None, found: dict[Term, None]) -> None:
+        """Add the link if it fits the question, or else the instance of it that does."""
+        terms = self._terms
+        link = None if link is None else normalize(terms, link)
+        if link is None:
+            return
+        if unify(question, link, NOTHING):
+            found[link] = None
+        elif link.variables and not question.variables & HAS_BOUND:
+            pattern = opened(terms, link)
+            for way in unify(question, pattern, NOTHING):
+                found[closed(terms, way.resolve(terms, pattern) or pattern)] = None
+
+    def _conditions(self, cause: Term) -> list[Condition]:
+        if cause.variables & HAS_QUERY:
+            self._inquiry.read(ANY_TERM, TRIALS)
+            return list(self._by_key.values())
+        keys: list[str] = []
+        for part in (cause, steps(cause)[-1]):
+            pair = self._terms.statement(part, PREDICTIVE, part)
+            keys += [] if pair is None else [keys_of(self._terms, pair)[0]]
+            keys.append(sequence(generalized(part)[0]))
+        for key in keys:
+            self._inquiry.read(key, TRIALS)
+        return [self._by_key[key] for key in dict.fromkeys(keys) if key in self._by_key]
+
+    def _ranked(
+        self, conditions: list[Condition], anchor: str, any_cause: bool
+    ) -> list[tuple[float, str, str]]:
+        ranked: list[tuple[float, str, str]] = []
+        ending = f" --> {anchor}>"
+        reserve = self._inquiry.cycles // 2
+        for condition in conditions:
+            brief = any_cause and len(condition.parts) > 1 and not condition.acts
+            trials = self._timeline.calendar.weight(condition.counts.get(OWN))
+            if brief and trials < _LEAST_SEQUENCE_TRIALS:
+                continue
+            if self._inquiry.cycles < reserve:
+                self._inquiry.complete = False
+                break
+            self._inquiry.spend(1 + len(condition.counts) // _LINKS_PER_CYCLE)
+            for effect in condition.effects():
+                if not anchor or effect == anchor or effect.endswith(ending):
+                    rate = self._timeline.rates.following(condition, effect)
+                    if rate.positive > 0.0 and (
+                        not brief or self._improves(condition, effect, rate)
+                    ):
+                        ranked.append((-rate.excess(), condition.key, effect))
+        heapq.heapify(ranked)
+        return ranked
+
+    def _improves(self, condition: Condition, effect: str, rate: Rate) -> bool:
+        """Whether a sequence says more than each shorter condition in it."""
+        parts = condition.parts
+        if _divergence(rate, rate.base or 0.0) <= self._bar:
+            return False
+        for key in [*parts, sequence(parts[1:]), sequence(parts[:-1])]:
+            shorter = self._by_key.get(key)
+            if shorter is not None:
+                usual = self._timeline.rates.following(shorter, effect).frequency
+                if rate.frequency <= usual or _divergence(rate, usual) <= self._bar:
+                    return False
+        return True
+
+    def _is_redundant(self, condition: Condition, link: Term, wanted: Term) -> bool:
+        """A general link and a specific one often say the same. Then only one is listed."""
+        if condition.general:
+            return (
+                not condition.varied
+                and len(condition.parts) == 1
+                and not wanted.variables & HAS_BOUND
+            )
+        parts, names = generalized(link.parts[0])
+        general = self._by_key.get(sequence(parts))
+        effect = Form(link.parts[1]).under(names)
+        if not names or general is None or effect is None or not general.varied:
+            return False
+        rates = self._timeline.rates
+        own = rates.following(condition, link.parts[1].text)
+        return _divergence(own, rates.following(general, effect).frequency) <= self._bar
+
+    def _concurrent(self, question: Term, count: int) -> list[Term]:
+        """The pairs that most often came at once."""
+        self._inquiry.read(ANY_TERM, TRIALS)
+        anchors = [anchor_of(side) for side in question.parts]
+        pairs: dict[tuple[str, str], int] = {}
+        reserve = self._inquiry.cycles // 2
+        for event in reversed(self._timeline.chronicle.events):
+            other = event.before
+            while other is not None and other.is_with(event) and self._inquiry.cycles >= reserve:
+                self._inquiry.spend(1)
+                for one, two in ((event.form, other.form), (other.form, event.form)):
+                    if anchors[0] in ("", one.anchor) and anchors[1] in ("", two.anchor):
+                        for pair in {(one.shape, two.under(one.names)), (one.text, two.text)}:
+                            if pair[1] is not None and pair[0] != pair[1]:
+                                pairs[pair[0], pair[1]] = pairs.get((pair[0], pair[1]), 0) + 1
+                other = other.before
+        found: dict[Term, None] = {}
+        for _, first, second in sorted([(-n, pair[0], pair[1]) for pair, n in pairs.items()]):
+            if len(found) >= count or not self._inquiry.spend(4):
+                break
+            sides = parse(self._terms, f"<{first} =|> {second}>").parts
+            self._offer(question, self._terms.compound(question.connector, list(sides)), found)
+        return list(found)
