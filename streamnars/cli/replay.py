@@ -62,9 +62,7 @@ def run(args: argparse.Namespace, config: Config) -> int:
         from streamnars.journal.store import Store, load, save
     with open_logs(args.files, reading(args)) as logs:
         if args.load:
-            # Unless told otherwise, keep the settings that the state has: its budget above all.
-            settings = config if args.config or args.set else None
-            reasoner = load(args.load, settings, derivations=args.derivations)
+            reasoner = load(args.load, args.changes, derivations=args.derivations)
             reasoner.step(Tick(live=False))
         else:
             reasoner = Reasoner(config, derivations=args.derivations)

@@ -23,14 +23,19 @@ class Overview:
     """It must `hear` what a subscriber does."""
 
     def __init__(self) -> None:
-        self._surprises: deque[Output] = deque(maxlen=RECENT)
-        self._decisions: deque[Output] = deque(maxlen=RECENT)
+        self._surprises: deque[Surprise] = deque(maxlen=RECENT)
+        self._decisions: deque[Decision] = deque(maxlen=RECENT)
 
     def hear(self, output: Output) -> None:
         if isinstance(output, Surprise):
             self._surprises.appendleft(output)
         elif isinstance(output, Decision):
             self._decisions.appendleft(output)
+
+    def cited(self) -> list[str]:
+        """The links behind the recent surprises and decisions."""
+        links = [each.link for each in self._surprises] + [each.link for each in self._decisions]
+        return sorted({link.statement for link in links if link is not None})
 
     def of(self, reasoner: Reasoner) -> dict[str, object]:
         return {

@@ -68,7 +68,7 @@ class Report:
 
     def _note(self, record: Ask | Predict, reply: Answers) -> None:
         questions = self._questions
-        key = (reply.question, record.context, isinstance(record, Ask) and record.event)
+        key = (reply.question, record.context, *_modes(record))
         question = questions[key] = questions.pop(key) if key in questions else _Question(record)
         question.history.add(reply)
         if isinstance(record, Watch):
@@ -96,6 +96,7 @@ class Report:
             "graphs": self._graphs(),
             "links": as_json(self._look(Ask("<?a =/> ?b>"))),
             "rules": as_json(self._look(Rules())),
+            "cited": [as_json(self._look(Ask(link))) for link in self._overview.cited()],
             "questions": list(map(self._final, reversed(self._questions.values()))),
             "more_questions": self._more_questions,
         }
@@ -126,3 +127,7 @@ class Report:
                 graph = graphs[term] = survey.neighbours(memory, term, explained=True)
                 queue += [neighbour["term"] for neighbour in graph["before"] + graph["after"]]
         return list(graphs.values())
+
+
+def _modes(record: Ask | Predict) -> tuple[object, ...]:
+    return (record.event, record.tense, record.desire) if isinstance(record, Ask) else ()

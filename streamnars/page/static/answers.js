@@ -1,7 +1,7 @@
 // An answer as one row: its statement, its interval on a scale from 0 to 1, and its numbers.
 
-import { button, html, percent } from "./dom.js";
-import { amount, duration, share, tone, weight } from "./format.js";
+import { button, code, html, percent } from "./dom.js";
+import { duration, roughly, share, tone, weight } from "./format.js";
 
 export function truth({ frequency, confidence, base_rate }) {
   const lower = frequency * confidence;
@@ -19,13 +19,13 @@ function remark(answer) {
   const { delay, base_rate, frequency } = answer;
   const parts = [weight(answer)];
   if (delay != null) parts.push(`after about ${duration(delay)}`);
-  if (base_rate > 0) parts.push(`${amount(frequency / base_rate)}× its base rate`);
+  if (base_rate > 0) parts.push(`${roughly(frequency / base_rate)}× its base rate`);
   return parts.join(" · ");
 }
 
 export function answerRow(answer, explain) {
   return button({ class: "answer", onclick: () => explain(answer) },
-    html("span", { class: "what" }, html("code", {}, answer.statement), html("small", {}, remark(answer))),
+    html("span", { class: "what" }, code(answer.statement), html("small", {}, remark(answer))),
     truth(answer));
 }
 

@@ -1,7 +1,8 @@
 // The box in which to tell and ask.
 
+import { answerList } from "./answers.js";
 import { parse, Refusal, send } from "./api.js";
-import { button, byId, html, show } from "./dom.js";
+import { button, byId, code, hint, html, show } from "./dom.js";
 
 const STARTERS = ["<robin --> animal>?", "<robin --> bird>.", "<bird --> animal>."];
 const REMEMBERED = 100;
@@ -9,7 +10,7 @@ const REMEMBERED = 100;
 // Not crypto.randomUUID, which a page served without TLS lacks.
 const newId = () => `page-${crypto.getRandomValues(new BigUint64Array(1))[0].toString(36).slice(-9)}`;
 
-async function submit(line, watch) {
+async function submit(line, actions) {
   const record = await parse(line);
   const [source, context] = ["source", "context"].map((id) => byId(id).value.trim());
   if (context && (record.event || record.tense)) record.context ??= context;
@@ -18,15 +19,19 @@ async function submit(line, watch) {
     // With an id of its own, each report can be retracted alone.
     record.evidence ??= newId();
   }
-  const isQuestion = record.op === "watch" || record.op === "ask";
+  if (record.op === "predict" && context) record.context ??= context;
+  if (record.op === "predict" || record.op === "rules") record.explain = true;
+  const isQuestion = (record.op === "watch" || record.op === "ask") && !record.desire;
   const { outputs } = await send([isQuestion ? { ...record, op: "ask" } : record]);
+  const reply = outputs.find((output) => output.type === "answer");
   if (isQuestion) {
-    watch(record, outputs.find((output) => output.type === "answer"));
-    return ["Watching ", html("code", {}, line)];
+    actions.watch(record, reply);
+    return ["Watching ", code(line)];
   }
-  const said = outputs.filter((output) => output.type !== "ack");
+  const said = outputs.filter((output) => output.type !== "ack" && output !== reply);
   return [
-    record.op === "tell" ? "Told " : "Sent ", html("code", {}, line),
+    record.op === "tell" ? "Told " : "Sent ", code(line),
+    reply && answerList(reply, actions.explain, hint("Nothing is known.")),
     said.length > 0 && html("pre", {}, said.map((output) => JSON.stringify(output)).join("\n")),
   ];
 }
@@ -45,17 +50,16 @@ function complain(input, line, error) {
   if (column) input.setSelectionRange(before.length, before.length);
 }
 
-// `watch(record, reply)` takes a question, and `sent()` hears of every line taken.
-export function openBox(watch, sent) {
+export function openBox(actions) {
   const input = byId("sentence");
   const history = [];
   let back = 0;
   let queue = Promise.resolve();
   const run = async (line) => {
     try {
-      show(byId("reply"), html("div", { class: "note" }, await submit(line, watch)));
+      show(byId("reply"), html("div", { class: "note" }, await submit(line, actions)));
       input.removeAttribute("aria-invalid");
-      sent();
+      actions.refresh();
     } catch (error) {
       input.value ||= line;
       complain(input, line, error);
@@ -81,5 +85,5 @@ export function openBox(watch, sent) {
     back = Math.min(Math.max(back + step, 0), history.length);
     input.value = history[back - 1] ?? "";
   };
-  byId("starter").append(...STARTERS.map((line) => button({ onclick: () => enter(line) }, html("code", {}, line))));
+  byId("starter").append(...STARTERS.map((line) => button({ onclick: () => enter(line) }, code(line))));
 }

@@ -21,6 +21,10 @@ export const svg = (tag, attributes = {}, ...children) =>
 export const button = (attributes, ...children) =>
   html("button", { type: "button", ...attributes }, ...children);
 
+// Narsese. A line may break at any hyphen, which would cut a copula in two.
+export const code = (text) =>
+  html("code", {}, text.split(/(-->|<->)/).map((piece, place) => (place % 2 ? html("span", {}, piece) : piece)));
+
 export const hint = (...children) => html("p", { class: "hint" }, ...children);
 
 export const percent = (share) => `${(100 * share).toFixed(2)}%`;

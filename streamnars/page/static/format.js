@@ -10,6 +10,7 @@ export function share(value) {
 const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 const SMALL = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
 
+export const roughly = new Intl.NumberFormat("en", { maximumSignificantDigits: 2 }).format;
 export const count = (value) => value.toLocaleString("en");
 export const amount = (value) => (value >= 1000 ? COMPACT : SMALL).format(value);
 
@@ -22,7 +23,7 @@ const UNITS = [[86400, "d"], [3600, "h"], [60, "min"]];
 
 export function duration(seconds) {
   const [size, name] = UNITS.find(([size]) => Math.abs(seconds) >= 2 * size) ?? [1, "s"];
-  return `${amount(seconds / size)} ${name}`;
+  return `${roughly(seconds / size)}\u00a0${name}`;
 }
 
 // Smaller times are ticks, or seconds from a start.

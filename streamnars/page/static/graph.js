@@ -27,7 +27,7 @@ function side(neighbours, height, isAfter, actions) {
 }
 
 export function showGraph(graph, actions, absent = "No told statement has this term.") {
-  if (!graph) return show(byId("graph"), hint("Terms appear here once statements join them."));
+  if (!graph) return show(byId("graph"), hint("Terms appear here once facts join them."));
   const { term, before = [], after = [], omitted } = graph;
   const height = ROW_PX * Math.max(before.length, after.length, 1);
   const shape = !before.length === !after.length ? "" : before.length ? "only-before" : "only-after";

@@ -1,17 +1,17 @@
 // What the reasoner has learned, what surprised it, and what it chose to do.
 
 import { answerList, answerRow } from "./answers.js";
-import { byId, hint, html, show } from "./dom.js";
+import { byId, code, hint, html, show } from "./dom.js";
 import { moment, share } from "./format.js";
 
-export const LINKS = { statement: "<?a =/> ?b>", limit: 8 };
-export const RULES = { op: "rules", limit: 6 };
-
-const code = (text) => html("code", {}, text);
+export const LINKS = { statement: "<?a =/> ?b>", limit: 5 };
+export const RULES = { op: "rules", limit: 5 };
 
 export function showLinks(reply, actions) {
   const empty = hint("None yet. They come from events that recur in order, such as ", code("<h1 --> [full]>. :|:"), " and then ", code("<h1 --> [down]>. :|:"));
-  show(byId("links"), answerList(reply, actions.explain, empty));
+  // One chance hit in many trials would only crowd the list.
+  const answers = reply.answers.filter((link) => link.frequency >= 0.1 || link.positive > 1);
+  show(byId("links"), answerList({ ...reply, answers }, actions.explain, empty));
 }
 
 export function showRules(reply, actions) {

@@ -23,7 +23,13 @@ let drawing = false;
 let wake = () => {};
 let hurried = false;
 
-const actions = { explain, visit, unwatch: (question) => watches.remove(question) };
+const actions = {
+  explain,
+  visit,
+  refresh: hurry,
+  watch: (record, reply) => watches.add(record, reply),
+  unwatch: (question) => watches.remove(question),
+};
 
 // These are looked at again when their pace allows, if anything has changed.
 const views = [
@@ -60,7 +66,7 @@ async function prove(view, pace, draw) {
   if (view === proof) draw(view);
 }
 
-// The answer behind a surprise or a decision comes with the proof that it had then.
+// An answer that comes with its proof, as a prediction does, is not asked for again.
 function explain({ statement, why }, { event, tense, context } = {}) {
   proof = { statement, why, opened: new Set(), retract };
   if (why) return openProof(proof);
@@ -165,5 +171,5 @@ byId("find").onsubmit = (event) => {
   visit(byId("term").value.trim() || null);
 };
 document.onvisibilitychange = hurry;
-openBox((record, reply) => watches.add(record, reply), hurry);
+openBox(actions);
 follow();

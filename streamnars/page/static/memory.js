@@ -2,13 +2,13 @@
 
 import { truth } from "./answers.js";
 import { sparkline } from "./chart.js";
-import { button, byId, hint, html, percent, show } from "./dom.js";
+import { button, byId, code, hint, html, percent, show } from "./dom.js";
 import { amount, count } from "./format.js";
 
 const RATES = { inputs: "input", derivations: "derived", forgotten: "forgotten" };
 const UNITS = [[1, "s"], [60, "min"], [3600, "h"], [86400, "day"]];
 
-function budget({ concepts, told, capacity }) {
+function budget({ concepts, told, capacity, events = 0, contexts = 0, links = 0, late = 0 }) {
   const part = (name, size) => size > 0 && html("i", { class: name, style: { width: percent(size / capacity) } });
   return [
     html("p", { class: "spread" },
@@ -18,6 +18,8 @@ function budget({ concepts, told, capacity }) {
         html("span", { class: "derived" }, `${count(concepts - told)} derived`))),
     html("div", { class: "meter", role: "meter", "aria-label": "Memory in use", "aria-valuenow": concepts, "aria-valuemax": capacity },
       part("told", told), part("derived", concepts - told)),
+    events + links > 0 && hint(`Beside them: ${count(events)} events in ${count(contexts)} contexts, and ${count(links)} links.`),
+    late > 0 && html("p", { class: "warning" }, `${count(late)} events came too late, and were left out.`),
   ];
 }
 
@@ -48,8 +50,8 @@ export function showActive(concepts, actions) {
   const row = ({ answer, priority, terms }) =>
     button({ class: "answer", title: `Priority ${amount(priority)}. Click for its neighbours.`, onclick: () => actions.visit(terms[0]) },
       html("span", { class: "what" },
-        html("code", {}, answer.statement),
+        code(answer.statement),
         html("i", { class: "priority", style: { width: percent(priority / concepts[0].priority) } })),
       truth(answer));
-  show(byId("active"), concepts.length ? html("div", { class: "rows" }, concepts.map(row)) : hint("No fact has been told."));
+  show(byId("active"), concepts.length ? html("div", { class: "rows" }, concepts.map(row)) : hint("No timeless fact is held."));
 }

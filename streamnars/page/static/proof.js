@@ -1,7 +1,7 @@
 // A proof as a tree, down to the evidence and who gave it.
 
 import { truth } from "./answers.js";
-import { button, byId, hint, html, show } from "./dom.js";
+import { button, byId, code, hint, html, show } from "./dom.js";
 import { count, weight } from "./format.js";
 
 // A pooled answer may rest on hundreds of premises.
@@ -17,6 +17,7 @@ function names(step, retract) {
     ...(step.evidence ?? []).map((name) => chip("evidence", name)),
   ];
   if (chips.length) return html("div", { class: "chips" }, chips);
+  if (step.rule === "trials") return hint("Each time the condition occurred was one trial, for or against.");
   return retract && step.rule === "evidence" && hint("It has no source or id, so it cannot be retracted.");
 }
 
@@ -31,7 +32,7 @@ function branch(step, path, view) {
   return html("li", {},
     html("div", { class: "step" },
       html("span", { class: "what" },
-        html("code", {}, step.statement),
+        code(step.statement),
         html("small", {},
           html("b", { class: "rule" }, step.rule === "evidence" ? "told" : step.rule), " ", weight(step),
           step.omitted > 0 && ` · ${count(step.omitted)} not listed`)),
@@ -48,7 +49,7 @@ export function showProof(view) {
     html("p", { class: view.failed ? "error" : "note", role: "status" }, view.note),
     view.why
       ? html("ul", { class: "tree" }, branch(view.why, "", view))
-      : hint("Nothing supports ", html("code", {}, view.statement), " now."));
+      : hint("Nothing supports ", code(view.statement), " now."));
 }
 
 let opener = null;

@@ -11,9 +11,10 @@ import { showQuestions } from "./questions.js";
 const report = JSON.parse(byId("report").textContent);
 const { stats, active } = report;
 const graphs = new Map(report.graphs.map((graph) => [graph.term, graph]));
+const cited = new Map(report.cited.flatMap((reply) => reply.answers).map((answer) => [answer.statement, answer.why]));
 
 const actions = {
-  explain: ({ statement, why }) => openProof({ statement, why, opened: new Set() }),
+  explain: ({ statement, why }) => openProof({ statement, why: why ?? cited.get(statement), opened: new Set() }),
   visit: (term) => showGraph(term && (graphs.get(term) ?? { term }), actions, "The report does not reach as far as this term."),
 };
 
