@@ -1,19 +1,24 @@
 """From a question to its reply."""
 
+from streamnars import limits
+from streamnars.control import intake
 from streamnars.memory.proof import Proof
+from streamnars.records.inputs import Ask, Rules
 from streamnars.records.outputs import Answer
 from streamnars.rules.inference import Inference
 from streamnars.rules.rulebook import Rulebook
 from streamnars.search.bodies import Bodies
+from streamnars.search.bridges import Bridges
 from streamnars.search.explain import answer
 from streamnars.search.goals import Goal
 from streamnars.search.inquiry import Inquiry
 from streamnars.search.judge import Judge
 from streamnars.search.retrieval import fitting
 from streamnars.search.tally import Tallies
-from streamnars.temporal.oracle import Oracle, is_temporal
+from streamnars.temporal.oracle import NOW, Oracle, is_temporal
 from streamnars.temporal.rates import Reading
 from streamnars.temporal.timeline import Timeline
+from streamnars.terms.table import TermTable
 from streamnars.terms.term import Term
 from streamnars.truth.value import Truth
 
@@ -33,6 +38,22 @@ class Question:
     def key(self) -> str:
         """What two watches must agree on, to be looked at as one."""
         return repr((self.text, self.limit, self.explain, self.cycles, self.tense, self.context))
+
+
+def question_of(terms: TermTable, ask: Ask | Rules, default_cycles: int) -> Question:
+    cycles = default_cycles if ask.cycles is None else ask.cycles
+    question = Question(
+        intake.question(terms, ask.statement) if isinstance(ask, Ask) else None,
+        intake.check_range("limit", ask.limit, limits.ANSWERS),
+        ask.explain,
+        intake.check_range("cycles", cycles, limits.CYCLES),
+    )
+    if isinstance(ask, Ask):
+        intake.check_name("context", ask.context)
+        intake.check_tense(ask.tense)
+        question.tense = ask.tense or (NOW if ask.event else None)
+        question.context = ask.context
+    return question
 
 
 class Finding:
@@ -78,10 +99,14 @@ class Questions:
             return list(self._oracle(inquiry).links(statement, context, limit, explain))
         if tense is not None:
             return list(self._oracle(inquiry).at(statement, tense, context, limit, explain))
-        proofs = [verdict.proof for verdict in self._judge(inquiry).answer(statement, limit)]
+        proofs = self._timeless(inquiry, statement, limit)
         if proofs or (inquiry.places is None and not self._timeline.chronicle.events):
             return proofs
         return list(self._oracle(inquiry).ever(statement, context, limit, explain))
+
+    def _timeless(self, inquiry: Inquiry, statement: Term, limit: int) -> list[Proof]:
+        proofs = [verdict.proof for verdict in self._judge(inquiry).answer(statement, limit)]
+        return proofs or Bridges(inquiry, self._rules, self._inference).answer(statement, limit)
 
     def _judge(self, inquiry: Inquiry) -> Judge:
         return Judge(inquiry, self._rules, self._inference, self._tallies, self._bodies)
@@ -95,7 +120,7 @@ class Questions:
         budget = outer.cycles // 2
         inquiry = Inquiry(self._memory, budget, outer.places is not None, False)
         inquiry.reported = outer.reported
-        proofs = [verdict.proof for verdict in self._judge(inquiry).answer(statement, limit)]
+        proofs = self._timeless(inquiry, statement, limit)
         outer.cycles -= budget - inquiry.cycles
         outer.effort += inquiry.effort
         outer.derivations += inquiry.derivations

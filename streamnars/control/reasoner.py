@@ -9,7 +9,7 @@ import attrs
 from streamnars import limits
 from streamnars.control import events, intake, snapshot
 from streamnars.control.cycle import Cycle
-from streamnars.control.questions import Finding, Question, Questions
+from streamnars.control.questions import Finding, Question, Questions, question_of
 from streamnars.control.verbs import Verbs
 from streamnars.control.watches import Watches
 from streamnars.errors import InputError
@@ -47,7 +47,7 @@ from streamnars.settings.sections import Config
 from streamnars.temporal import storage
 from streamnars.temporal.agent import Agent
 from streamnars.temporal.export import learned_links
-from streamnars.temporal.oracle import NOW, is_temporal
+from streamnars.temporal.oracle import is_temporal
 from streamnars.temporal.predict import predict
 from streamnars.temporal.timeline import Timeline
 from streamnars.terms.parser import delay_in
@@ -80,11 +80,10 @@ class Reasoner(Verbs):
         inference = Inference(self._terms, self.memory.k)
         self._rules = rules
         self._cycle = Cycle(self.memory, rules, inference, self.config.seed)
-        self._cycle.reported = [] if derivations else None
         self.timeline = Timeline(self.config, self.memory)
         self._questions = Questions(self.timeline, rules, inference, self.config.logic.closed_world)
         self._agent = Agent(self.config, self.timeline, self._questions.solve)
-        self._agent.derived = self._cycle.reported
+        self.report_derivations(derivations)
         self._subscribers: dict[int, None] = {}
         watch = self.config.watch
         self._watches = Watches(
@@ -132,7 +131,7 @@ class Reasoner(Verbs):
         if isinstance(record, Ask):
             return self._ask(record, time, client)
         if isinstance(record, Rules):
-            question = self._question(None, record.limit, record.explain, record.cycles)
+            question = self._asked(record)
             self._move_clock(time)
             return self._reply(self._questions.consider(question, False, False), record.id)
         if isinstance(record, Predict):
@@ -284,25 +283,8 @@ class Reasoner(Verbs):
         self.memory.settle(False)
         self._review("retracted")
 
-    def _question(
-        self, statement: Term | None, limit: int, explain: bool, cycles: int | None
-    ) -> Question:
-        budget = self.config.question.cycles if cycles is None else cycles
-        return Question(
-            statement,
-            intake.check_range("limit", limit, limits.ANSWERS),
-            explain,
-            intake.check_range("cycles", budget, limits.CYCLES),
-        )
-
-    def _asked(self, ask: Ask) -> Question:
-        statement = intake.question(self._terms, ask.statement)
-        question = self._question(statement, ask.limit, ask.explain, ask.cycles)
-        intake.check_name("context", ask.context)
-        intake.check_tense(ask.tense)
-        question.tense = ask.tense or (NOW if ask.event else None)
-        question.context = ask.context
-        return question
+    def _asked(self, ask: Ask | Rules) -> Question:
+        return question_of(self._terms, ask, self.config.question.cycles)
 
     def _ask(self, ask: Ask, time: float | None, client: int) -> Answers:
         question = self._asked(ask)
@@ -416,6 +398,14 @@ class Reasoner(Verbs):
     def _review(self, reason: str) -> None:
         self._watches.review(reason, self.inputs, self.cycles)
 
+    def report_derivations(self, wanted: bool) -> None:
+        """Whether each conclusion and subgoal is a notice. It changes no answer."""
+        self._agent.derived = self._cycle.reported = [] if wanted else None
+
+    def set_threshold(self, expectation: float) -> None:
+        """Take the place of `goal.threshold` for the rest of this run."""
+        self._agent.threshold = expectation
+
     def flush(self) -> None:
         """Bring costly watches up to date. Call it when input pauses or ends."""
         self._watches.flush(None, self.inputs, self.cycles)
@@ -484,13 +474,12 @@ class Reasoner(Verbs):
         finally:
             self._terms.sweep()
 
-    def proofs(self, ask: Ask) -> list[Proof]:
-        """What stands behind the timeless answers to a question, in order. It changes nothing.
+    def proofs(self, ask: Ask | Rules) -> list[Proof]:
+        """What stands behind the answers to a question, in their order. It changes nothing.
 
         They point into memory, so they are good only until the next step.
         """
-        finding = self._questions.consider(self._asked(ask), False, False)
-        return [] if ask.desire or finding.is_temporal() else finding.proofs
+        return self._questions.consider(self._asked(ask), False, False).proofs
 
     def snapshot(self) -> dict[str, Any]:
         """The whole state but the watches, as plain data."""

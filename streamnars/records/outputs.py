@@ -134,7 +134,8 @@ class Decision(Output):
     """The choice of an operation, as subscribers hear of it.
 
     `statement` is the operation with its arguments. `reason` is "goal" or "exploration". `link`
-    leads from `condition` and the operation toward `goal`; a first try has none.
+    leads from `condition` and the operation toward `goal`; a first try has none. `held` is how
+    surely the condition holds.
     """
 
     type: ClassVar[str] = "decision"
@@ -149,6 +150,7 @@ class Decision(Output):
     condition: str | None = None
     link: Answer | None = None
     context: str | None = None
+    held: Answer | None = None
 
 
 @frozen

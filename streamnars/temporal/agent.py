@@ -1,9 +1,7 @@
 """When to decide, and carrying a decision out."""
 
-from typing import Final
-
 from streamnars.memory.clock import LIVE
-from streamnars.records.outputs import Derived, Execute
+from streamnars.records.outputs import Answer, Derived, Execute
 from streamnars.rules.unify import NOTHING, unify
 from streamnars.search.inquiry import Inquiry
 from streamnars.settings.sections import Config
@@ -20,8 +18,6 @@ from streamnars.terms.parser import parse
 from streamnars.terms.term import INHERITANCE, NEGATION, PREDICTIVE, PRODUCT, Term
 from streamnars.truth.measures import DEFAULT_CONFIDENCE
 
-_CYCLES: Final = 20_000  # of planning, for one decision
-
 
 class Agent:
     def __init__(
@@ -33,7 +29,8 @@ class Agent:
         self._timeline = timeline
         self._memory = timeline.memory
         self._solve = solve
-        self._threshold = float(config.goal.threshold)
+        self.threshold = float(config.goal.threshold)
+        self._cycles = config.question.cycles
         self._patient = config.goal.patient
         self.goals = Goals(self._memory.k)
         self.operations = Operations()
@@ -153,7 +150,7 @@ class Agent:
             self._execute(choice, context, client)
 
     def _plan(self, context: str | None, desires: list[Desire], again: bool) -> Choice | None:
-        planner = self._planner(Inquiry(self._memory, _CYCLES, False, False), context)
+        planner = self._planner(Inquiry(self._memory, self._cycles, False, False), context)
         planner.derived = None if self.derived is None else {}
         terms = self._memory.terms
         choices: list[Choice] = []
@@ -178,7 +175,7 @@ class Agent:
         for choice in choices:
             choice.expectation -= harms.get(choice.statement, 0.0)
             if (
-                choice.expectation > self._threshold
+                choice.expectation > self.threshold
                 and self._offer(choice.operation) is not None
                 and (again or not self._is_done(choice, context))
                 and (best is None or self._rank(choice) > self._rank(best))
@@ -235,8 +232,17 @@ class Agent:
             choice.condition,
             None if choice.rate is None else choice.rate.answer(choice.link, False),
             context,
+            self._held(choice),
         )
         self.decided.append((client if offer.client < 0 else offer.client, execute))
+
+    def _held(self, choice: Choice) -> Answer | None:
+        if choice.condition is None:
+            return None
+        rate = rate_of(choice.frequency, choice.confidence, self._memory.k, "events")
+        if choice.since is not None:
+            rate.occurred = choice.since.time - self._timeline.calendar.offset_s
+        return rate.answer(choice.condition, False)
 
 
 def _as_derived(desire: Desire) -> Derived:

@@ -55,8 +55,8 @@ class Chooser:
         last = timeline.chronicle.context(context, True).last
         seen = observations(last, timeline.calendar.now() - timeline.horizon_s)
         # That a goal was just met says less about what to do than whatever else was seen.
-        texts = [event.form.text for event in seen]
-        texts = [text for text in texts if text not in rewards] or texts
+        self._seen = {event.form.text: event for event in seen}
+        texts = [text for text in self._seen if text not in rewards] or list(self._seen)
         conditions = [[text] for text in texts]
         if len(seen) > 1 and seen[0].before is seen[1] and len(texts) == len(seen):
             conditions.append([texts[1], texts[0]])
@@ -127,6 +127,9 @@ class Chooser:
         choice.reason = reason
         parts = self._situation.parts
         choice.condition = sequence(parts) if parts else None
+        if parts:
+            seen = choice.since = self._seen[parts[-1]]
+            choice.frequency, choice.confidence = seen.frequency, seen.confidence
         return choice
 
     def _choice(self, move: Move, reason: str) -> Choice:

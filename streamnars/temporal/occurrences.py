@@ -13,6 +13,8 @@ from streamnars.terms.term import HAS_QUERY, NEGATION, PARALLEL, QUERY, Term
 from streamnars.truth.measures import confidence_of
 
 _WAYS: Final = 8
+_SETTING_UP: Final = 100  # cycles, to set the events beside memory
+_LIKELY: Final = 0.52
 
 
 class Occurrence:
@@ -104,7 +106,7 @@ class Occurrences:
         self, step: Term | None, last: Event | None, time: float
     ) -> list[tuple[Term, float, float]]:
         question = as_goal(self._terms, step)
-        if question is None or not self._inquiry.complete:
+        if question is None or not self._inquiry.spend(_SETTING_UP):
             return []
         found = self._inferred.get((question, last))
         if found is None:
@@ -112,6 +114,6 @@ class Occurrences:
             supposed = self._present.faded(recent(last), time)
             for outlook in self._present.ask(supposed, question, _WAYS, False):
                 reading = outlook.reading
-                if reading.frequency > 0.5 and not outlook.expected:
+                if reading.answer.expectation > _LIKELY and not outlook.expected:
                     found.append((reading.statement, reading.frequency, reading.confidence))
         return found

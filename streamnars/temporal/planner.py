@@ -41,8 +41,9 @@ _COPULAS: Final = (
     IMPLICATION,
     EQUIVALENCE,
 )
+_SUBGOALS: Final = 128
 # Sequences with no operation are not indexed by effect, so they serve while there are few.
-_FEW_CONDITIONS: Final = 512
+_FEW_LINKS: Final = 2_000
 
 
 class Choice:
@@ -55,6 +56,7 @@ class Choice:
         self.expectation = expectation
         self.reason = "goal"
         self.condition: str | None = None
+        self.frequency = self.confidence = 0.0  # of the condition
         self.link = ""
         self.rate: Rate | None = None
         self.is_told = False
@@ -102,6 +104,7 @@ class Planner:
         self._now = timeline.calendar.now()
         self._pending: list[tuple[float, int, Subgoal]] = []
         self._raised = 0
+        self._all_causes: dict[str, dict[Condition, None]] = {}
         self._goal = ""
         self._choices: list[Choice] = []
         self.derived: dict[Derived, None] | None = None
@@ -111,7 +114,7 @@ class Planner:
         self._goal, self._choices, self._pending = goal.text, [], []
         self._raise(Subgoal(opened(self._terms, goal), frequency, confidence, True), "")
         worked: set[Term] = set()
-        while self._pending and (deep or not worked) and self._inquiry.spend(1):
+        while self._pending and len(worked) < (_SUBGOALS if deep else 1) and self._inquiry.spend(1):
             subgoal = heapq.heappop(self._pending)[2]
             if subgoal.term not in worked:
                 worked.add(subgoal.term)
@@ -207,6 +210,7 @@ class Planner:
         held = [(way.resolve(self._terms, each) or each).text for each in before]
         choice.condition = sequence(held) if held else None
         choice.since = occurrence.events[0] if occurrence.events else None
+        choice.frequency, choice.confidence = occurrence.frequency, occurrence.confidence
         choice.is_told = wanted.is_told
         if means is not None:
             choice.link, choice.rate = means.text, means.rate
@@ -257,16 +261,14 @@ class Planner:
         return timeline.told.rate(evidence)
 
     def _learned(self, goal: Term) -> list[Means]:
-        conditions = self._timeline.conditions
+        index = self._causes()
         anchor = anchor_of(goal)
         ending = f" --> {anchor}>"
         found: list[Means] = []
-        if not self._inquiry.spend(1 + len(conditions.causes) // COUNTED_PER_CYCLE):
+        if not self._inquiry.spend(1 + len(index) // COUNTED_PER_CYCLE):
             return found
-        for effect in sorted([e for e in conditions.causes if e == anchor or e.endswith(ending)]):
-            causes = list(conditions.causes[effect])
-            if len(conditions.by_key) <= _FEW_CONDITIONS:
-                causes = [each for each in conditions.by_key.values() if effect in each.counts]
+        for effect in sorted([each for each in index if each == anchor or each.endswith(ending)]):
+            causes = index[effect]
             under_conditions = any(each.acts and len(each.parts) > 1 for each in causes)
             for condition in sorted(causes, key=_key):
                 # Alone, an operation that was tried only where it works seems to work anywhere.
@@ -278,6 +280,16 @@ class Planner:
                     ):
                         found.append(self._means(condition, effect, rate))
         return found
+
+    def _causes(self) -> dict[str, dict[Condition, None]]:
+        conditions = self._timeline.conditions
+        if conditions.size > _FEW_LINKS:
+            return conditions.causes
+        if not self._all_causes:
+            for condition in conditions.by_key.values():
+                for effect in condition.effects():
+                    self._all_causes.setdefault(effect, {})[condition] = None
+        return self._all_causes
 
     def _means(self, condition: Condition, effect: str, rate: Rate) -> Means:
         link = link_of(self._terms, condition.key, effect)

@@ -24,6 +24,7 @@ class Rate:
         self.premises: tuple[Why, ...] = ()
         self.delay_s: float | None = None
         self.base: float | None = None
+        self.occurred: float | None = None
 
     def expectation(self) -> float:
         return expectation_of(self.frequency, self.confidence)
@@ -52,6 +53,7 @@ class Rate:
             self.why(text) if explained else None,
             self.delay_s,
             self.base,
+            self.occurred,
         )
 
 
