@@ -12,8 +12,10 @@ from streamnars.terms.term import (
     ATOM,
     CONNECTORS,
     INHERITANCE,
+    INT_IMAGE,
     PLACEHOLDER,
     PRODUCT,
+    SIMILARITY,
     Term,
     is_higher_order,
     is_unordered,
@@ -30,11 +32,24 @@ GENERAL: Final = 1 << 51  # added to a path: the place of the literals with vari
 # Keys of the statements whose literal has variables: with no constant predicate, and all of them.
 UNANCHORED: Final = "?"
 EVERY: Final = "??"
+# Counted with the connectors: a similarity in a statement, and a product or image in another.
+NESTED_SIMILARITY: Final = CONNECTORS
+NESTED_PRODUCT: Final = CONNECTORS + 1
 _LEAST_LOG: Final = 64
 
 
 def step(path: int, connector: int, position: int) -> int:
     return path * _STEP + 16 * connector + (0 if is_unordered(connector) else min(position, 15))
+
+
+def innermost(path: int) -> int:
+    """The connector of the compound whose part is at `path`."""
+    return path % _STEP // 16
+
+
+def is_tuple(connector: int) -> bool:
+    """Whether it makes a product or an image."""
+    return PRODUCT <= connector <= INT_IMAGE
 
 
 def anchor(literal: Term) -> str:
@@ -61,7 +76,6 @@ class Posting:
         # The keys that changed lately, kept once a tally follows this posting.
         self.log: list[Term] | None = None
         self.logged = 0
-        self.changed = 0  # the index's count of changes at the last one here
 
     def note(self, key: Term) -> None:
         if self.log is not None:
@@ -83,10 +97,11 @@ class Index:
         self.postings: dict[Term, Posting] = {}
         self.general: dict[tuple[str, int], dict[Term, Evidence]] = {}
         self.composed: dict[Term, Evidence] = {}  # the links whose subject is composed
-        self._uses = [0] * CONNECTORS
+        self._uses = [0] * (NESTED_PRODUCT + 1)
         # A bit for each connector that occurs in a told statement.
         self.connectors = 0
-        self.changes = 0
+        # The links from products that changed lately, kept once the learned rules follow them.
+        self.changed_products: dict[Evidence, None] | None = None
 
     def evidence(self, statement: Term) -> Evidence | None:
         return self.told[statement.connector].get(statement)
@@ -110,7 +125,11 @@ class Index:
 
     def _visit(self, evidence: Evidence, change: int) -> None:
         statement = evidence.statement
-        self.changes += 1
+        if self.changed_products is not None and statement.connector == INHERITANCE:
+            if statement.parts[0].connector == PRODUCT:
+                self.changed_products[evidence] = None
+            if len(self.changed_products) > _LEAST_LOG + len(self.told[INHERITANCE]):
+                self.changed_products = None
         self._readers.touch(statement.text, ITSELF)
         self._readers.touch(ANY_TERM, statement.connector)
         if statement.connector == ATOM:
@@ -127,6 +146,10 @@ class Index:
             self._count(connector, change)
             if joining(term) != connector:
                 self._count(joining(term), change)
+            if connector == SIMILARITY and path != ITSELF:
+                self._count(NESTED_SIMILARITY, change)
+            if is_tuple(connector) and (path == DEEPEST or is_tuple(innermost(path))):
+                self._count(NESTED_PRODUCT, change)
         if asserted and term.variables and not is_higher_order(connector):
             self._generalize(anchor(term), path, evidence, change)
             self._generalize(EVERY, path, evidence, change)
@@ -172,7 +195,6 @@ class Index:
                 return
             posting = self._open(term, path)
         posting.note(key)
-        posting.changed = self.changes
         if change == _ADD:
             posting.entries[key] = evidence
         elif change == _TOUCH or posting.entries.pop(key, None) is None:

@@ -53,14 +53,14 @@ class Sources:
         self.marks = bytearray()
         self.inexact.clear()
 
-    def check(self, name: str) -> None:
-        """Raise unless all that `name` told can be taken out."""
+    def check(self, name: str, known: bool = False) -> None:
+        """Raise unless all that `name` told can be taken out. If `known`, that may be nothing."""
         if name in self.inexact or (name not in self.buckets and self._is_marked(name)):
             raise InputError(
                 f"source {name!r} is too old to take out exactly, so nothing was retracted; "
                 "raise evidence.buckets to keep more sources apart"
             )
-        if name not in self.buckets and name not in self.emptied:
+        if not known and name not in self.buckets and name not in self.emptied:
             raise InputError(f"no evidence from source {name!r} is held")
 
     def _is_marked(self, name: str) -> bool:

@@ -9,9 +9,10 @@ Below the question itself only strong rules are used.
 
 import heapq
 from collections import deque
+from typing import Final
 
 from streamnars.memory.evidence import Evidence
-from streamnars.memory.index import PREDICATE, SUBJECT
+from streamnars.memory.index import NESTED_PRODUCT, NESTED_SIMILARITY, PREDICATE, SUBJECT
 from streamnars.memory.proof import Proof
 from streamnars.rules.inference import Inference, is_circular
 from streamnars.rules.match import build, match
@@ -19,10 +20,34 @@ from streamnars.rules.rule import Rule
 from streamnars.rules.rulebook import Rulebook
 from streamnars.rules.unify import Bindings
 from streamnars.search import retrieval
+from streamnars.search.arguments import BOTH_SIDES, FACT, LINK, Argument, arguments, replaced
 from streamnars.search.base import Base
-from streamnars.search.goals import Goal, Step, as_goal, is_constant, is_unknown, ways_to_conclude
+from streamnars.search.goals import (
+    Goal,
+    Step,
+    as_goal,
+    could_serve,
+    is_constant,
+    is_unknown,
+    ways_to_conclude,
+)
 from streamnars.search.inquiry import Inquiry
-from streamnars.terms.term import IMPLICATION, INHERITANCE, Term
+from streamnars.terms.term import (
+    EXT_IMAGE,
+    EXT_SET,
+    IMPLICATION,
+    INHERITANCE,
+    INT_IMAGE,
+    INT_SET,
+    PRODUCT,
+    QUERY,
+    Term,
+)
+
+DEDUCTION: Final = "<M --> P>, <S --> M> |- <S --> P>"
+_BOTH_WAYS: Final = "<S --> P>, <P --> S> |- <S <-> P>"
+_SETS: Final = 1 << EXT_SET | 1 << INT_SET
+_IMAGES: Final = 1 << EXT_IMAGE | 1 << INT_IMAGE
 
 
 class Search:
@@ -51,6 +76,9 @@ class Search:
         self.found: dict[Term, list[Proof]] = {}
         # Whether a lesser proof of a subgoal was put aside, which another pass might use.
         self.passed_over = False
+        # A rule can wrap a goal in one product after another. Input bounds how far that goes.
+        self._most_novelty = max(inquiry.novelty(question) if question.depth > 2 else 1, 1)
+        self._most_novelty += 2 * (inquiry.connectors >> NESTED_PRODUCT & 1)
         self.top = Goal(question, True)
         self._chained[question] = self.top
         self._unworked.append(self.top)
@@ -94,12 +122,24 @@ class Search:
                 self._offer(goal, told)
         if inquiry.spend(1):
             for rule in self._rules.concluding(goal.term):
-                if not rule.weak and inquiry.allows(rule) and (goal.chained or not rule.chains):
+                if not rule.weak and inquiry.allows(rule) and self._serves(rule, goal):
                     self.apply(rule, goal, True)
+            if goal.chained:
+                self._vary(goal)
         elif not goal.is_open and self._avoided is None and goal is not self.top:
             shortcut = inquiry.shortcut(goal.term)
             if shortcut is not None and not shortcut.weak:
                 self._offer(goal, shortcut)
+
+    def _serves(self, rule: Rule, goal: Goal) -> bool:
+        if rule.chains:
+            return goal.chained
+        # A link is better served by one of two links than by the similarity that they make.
+        return (
+            rule.notation != _BOTH_WAYS
+            or self.top.term.connector != INHERITANCE
+            or bool(self._inquiry.connectors >> NESTED_SIMILARITY & 1)
+        )
 
     def _usable(self, evidence: Evidence) -> bool:
         evidence.refresh()
@@ -112,6 +152,12 @@ class Search:
                 continue
             if rule.chains:
                 self._chain(rule, goal, bindings)
+            elif rule.needs & _SETS:
+                self._unwrap(Step(rule, goal, bindings, 0, None, chained and goal.chained))
+            elif rule.needs & _IMAGES:
+                self._transform(Step(rule, goal, bindings, 0, None, chained and goal.chained))
+            elif "particular" in rule.marks:
+                self._instantiate(rule, goal, bindings)
             elif not rule.open_slots:
                 position = 1 if rule.abstracted >= 0 else 0
                 self._await(Step(rule, goal, bindings, position, None, chained and goal.chained))
@@ -138,6 +184,72 @@ class Search:
             for evidence in self._inquiry.composed_under(predicate).values():
                 if self._usable(evidence) and not self._advance(step, evidence):
                     return
+
+    def _unwrap(self, step: Step) -> None:
+        """Ask about the sets of two terms only if input has them, or wrapping would never end."""
+        wanted = build(self._terms, step.rule.premises[0], step.bindings)
+        if wanted is not None and all(
+            side.parts[0].is_variable() or self._inquiry.has_met(side) for side in wanted.parts
+        ):
+            self._subscribe(step, wanted, step.chained)
+
+    def _transform(self, step: Step) -> None:
+        """Ask about an image only if input has an image of that relation."""
+        premise = step.rule.premises[0]
+        wanted = build(self._terms, premise, step.bindings)
+        if wanted is not None:
+            image = wanted.parts[1 if premise.parts[1].parts else 0]
+            if image.parts[0].variables:
+                self._subscribe(step, wanted, False)
+            elif self._inquiry.occurs_in(image.parts[0], image.connector):
+                self._subscribe(step, wanted, step.chained)
+
+    def _instantiate(self, rule: Rule, goal: Goal, bindings: Bindings) -> None:
+        """What a told rule says of any term, it says of those in the goal."""
+        if goal.term.variables:
+            return
+        for evidence in retrieval.majors(self._inquiry, rule.premises[0], bindings).values():
+            told = evidence.statement
+            if (
+                told.variables
+                and self._inquiry.spend(1)
+                and self._usable(evidence)
+                and self._inference.match_premise(rule, 0, told, bindings)
+            ):
+                self._offer(goal, self._derive(rule, goal.term, evidence, None))
+
+    def _vary(self, goal: Goal) -> None:
+        """Look above each constant argument for facts, and below each open one for answers."""
+        for place, argument in enumerate(arguments(goal)):
+            rule = self._rules.by_notation[DEDUCTION]
+            if argument.is_variable():
+                goal.waiting.append(Argument(rule, goal, place, FACT, None))
+            elif not argument.variables and self._inquiry.posting(argument, SUBJECT) is not None:
+                above = self._terms.statement(argument, INHERITANCE, self._unknown())
+                self._subscribe(Argument(rule, goal, place, LINK, None), above, True)
+
+    def _carry(self, step: Argument, proof: Proof) -> None:
+        terms, goal, place = self._terms, step.goal, step.place
+        onward = Argument(step.rule, goal, place, 1 - step.position, proof)
+        if step.known is None and step.position == LINK:
+            fact = replaced(terms, goal.term, place, proof.statement.parts[1])
+            self._subscribe(onward, fact, True)
+        elif step.known is None:
+            argument = proof.statement.parts[0].parts[place]
+            if self._inquiry.posting(argument, PREDICATE) is not None:
+                below = terms.statement(self._unknown(), INHERITANCE, argument)
+                self._subscribe(onward, below, True)
+        else:
+            major, link = (proof, step.known) if step.position == FACT else (step.known, proof)
+            fact = replaced(terms, major.statement, place, link.statement.parts[0])
+            if fact is not None and goal.fits(fact):
+                products = terms.statement(fact.parts[0], INHERITANCE, major.statement.parts[0])
+                minor = self._derive(self._rules.by_notation[BOTH_SIDES], products, link, None)
+                if minor is not None:
+                    self._offer(goal, self._derive(step.rule, fact, major, minor))
+
+    def _unknown(self) -> Term:
+        return self._terms.variable(QUERY, "1")
 
     def _drive(self, step: Step) -> None:
         """Take the awaited premise from memory, or from the consequent of a told rule."""
@@ -175,6 +287,8 @@ class Search:
         term = as_goal(self._terms, wanted)
         if term is None or is_circular(term) or (term is self.top.term and not self.top.is_open):
             return
+        if term.depth > 2 and self._inquiry.novelty(term) > self._most_novelty:
+            return
         self._inquiry.report(term, step.rule, None)
         if term.connector == INHERITANCE and (
             self._is_barren(term.parts[0], SUBJECT, True)
@@ -202,11 +316,16 @@ class Search:
             if self._grace < 0 or step.known is None:
                 return False
         rule = step.rule
+        if isinstance(step, Argument):
+            self._carry(step, proof)
+            return True
         if step.known is not None or not rule.binary:
             if step.position == 0:
                 self._conclude(step, proof, step.known)
             elif step.known is not None:
                 self._conclude(step, step.known, proof)
+            return True
+        if not could_serve(rule, step.position, proof):
             return True
         for way in self._inference.match_premise(
             rule, step.position, proof.statement, step.bindings
@@ -220,13 +339,41 @@ class Search:
             step.rule, first.statement, other, step.bindings
         ):
             if step.goal.fits(statement):
-                proof = self._inference.derive(step.rule, statement, first, second)
-                if proof is not None:
-                    self._inquiry.derivations += 1
-                    self._inquiry.report(statement, step.rule, proof)
+                invented = step.rule.mirrors and self._invents(step.goal, statement)
+                if invented and step.goal is not self.top:
+                    continue
+                proof = self._derive(step.rule, statement, first, second)
+                if not invented:
                     self._offer(step.goal, proof)
+                elif proof is not None:
+                    self.found.setdefault(statement, []).append(proof)
 
-    def _offer(self, goal: Goal, proof: Proof) -> None:
+    def _derive(
+        self, rule: Rule, statement: Term | None, first: Proof, second: Proof | None
+    ) -> Proof | None:
+        if statement is None:
+            return None
+        proof = self._inference.derive(rule, statement, first, second)
+        if proof is not None:
+            self._inquiry.derivations += 1
+            self._inquiry.report(statement, rule, proof)
+        return proof
+
+    def _invents(self, goal: Goal, statement: Term) -> bool:
+        """Whether it answers an open side with a term of its own making, which has no end.
+
+        A product no larger than the other side may pass: its members are replaced one at a time.
+        """
+        for side in (0, 1):
+            new = statement.parts[side]
+            if goal.term.parts[side].is_variable():
+                larger = new.complexity > statement.parts[1 - side].complexity
+                return (larger or new.connector != PRODUCT) and not self._inquiry.has_met(new)
+        return False
+
+    def _offer(self, goal: Goal, proof: Proof | None) -> None:
+        if proof is None:
+            return
         if goal is self.top:
             self.found.setdefault(proof.statement, []).append(proof)
             if not goal.is_open or proof.weak:

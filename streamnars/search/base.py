@@ -53,14 +53,27 @@ class Tallied(Sum):
         return any(large.covers(root) for root in small.roots())
 
 
-class Absence(Proof):
+class Given(Proof):
+    """A premise that was neither told nor derived. `origin` names it in an explanation."""
+
+    def __init__(
+        self, statement: Term, origin: str, frequency: float, confidence: float, amount: float
+    ) -> None:
+        super().__init__(statement)
+        self.origin = origin
+        self.frequency = frequency
+        self.confidence = confidence
+        self.amount = amount
+
+    def fingerprint(self) -> int:
+        return 0
+
+
+class Absence(Given):
     """In a closed world, the premise that an instance is not known to have a property."""
 
     def __init__(self, statement: Term, confidence: float, amount: float) -> None:
-        super().__init__(statement)
-        self.frequency = 0.0
-        self.confidence = confidence
-        self.amount = amount
+        super().__init__(statement, "closed world", 0.0, confidence, amount)
 
 
 class Base:
@@ -81,6 +94,15 @@ class Base:
         self.roots.add(evidence)
         if evidence.ties:
             self.ties.update(evidence.ties)
+
+    def admit_untied(self, roots: list[Evidence]) -> bool:
+        """Add the roots of an instance, unless one shares an id with a root that is here."""
+        for root in roots:
+            if self.is_tied_to(root.ties):
+                return False
+        for root in roots:
+            self.add_root(root)
+        return True
 
     def is_tied_to(self, ties: set[str] | None) -> bool:
         if not ties or not self.ties:

@@ -9,7 +9,7 @@ from streamnars.memory.evidence import Evidence
 from streamnars.memory.proof import Proof
 from streamnars.records.outputs import Answer, Why
 from streamnars.rules.derivation import Derivation
-from streamnars.search.base import Sum
+from streamnars.search.base import Given, Sum
 from streamnars.truth.measures import expectation_of
 
 _STEPS_EXPLAINED: Final = 20_000
@@ -46,8 +46,9 @@ class _Explainer:
             premises = [] if cut else [self.why(premise, depth + 1) for premise in proof.premises()]
             omitted = len(proof.premises()) - len(premises)
             return _step(proof, proof.rule.name, premises, proof.rule.function.name, omitted)
-        if not isinstance(proof, Sum):
-            return _step(proof, "closed world", [], None, 0)
+        if isinstance(proof, Given):
+            return _step(proof, proof.origin, [], None, 0)
+        assert isinstance(proof, Sum)
         shown = list(islice(proof.premises(), 0 if cut else limits.EXPLAINED_PREMISES))
         if len(shown) == 1 == proof.count:
             return self.why(shown[0], depth)

@@ -1,14 +1,19 @@
-"""Binary relations as a graph: terms are nodes, and each told `<(*,a,b) --> r>` is an edge."""
+"""Binary relations as a graph: terms are nodes, and each told `<(*,a,b) --> r>` is an edge.
+
+The graph is a copy, so that a tally can take out what a fact weighed before it changed. The order
+of its dictionaries depends on its history, and no result may depend on that order.
+"""
 
 import math
 from typing import Final
 
 from streamnars.memory.evidence import Evidence
-from streamnars.memory.index import PREDICATE, SUBJECT, step
-from streamnars.search.inquiry import COUNTED_PER_CYCLE, Inquiry
 from streamnars.terms.term import ATOM, INHERITANCE, PRODUCT, Term
 
-_ARGUMENTS: Final = (step(SUBJECT, PRODUCT, 0), step(SUBJECT, PRODUCT, 1))
+# The labels of a path's two hops. The second is empty for a path of one.
+Kind = tuple[str, str]
+FORWARD: Final = ">"
+BACKWARD: Final = "<"
 
 
 def is_fact(statement: Term) -> bool:
@@ -21,6 +26,18 @@ def is_fact(statement: Term) -> bool:
     )
 
 
+def is_edge(statement: Term) -> bool:
+    return (
+        is_fact(statement)
+        and not statement.variables
+        and statement.parts[0].parts[0] is not statement.parts[0].parts[1]
+    )
+
+
+def reverse(label: str) -> str:
+    return (BACKWARD if label.startswith(FORWARD) else FORWARD) + label[1:]
+
+
 class Hop:
     """A fact, walked from one argument to the other: from the second, if `backward`."""
 
@@ -31,126 +48,168 @@ class Hop:
         self.relation = relation
         self.start = pair.parts[1 if backward else 0]
         self.end = pair.parts[0 if backward else 1]
-        self.label = ("<" if backward else ">") + relation.text
+        self.label = (BACKWARD if backward else FORWARD) + relation.text
+        self.back_label = (FORWARD if backward else BACKWARD) + relation.text
+        self.frequency = evidence.frequency
+        self.confidence = evidence.confidence
+        self.tied = bool(evidence.ties)
+        self._decays = evidence.eras is not None
+
+    def refresh(self) -> None:
+        if self._decays:
+            self.evidence.refresh()
+            self.frequency = self.evidence.frequency
+            self.confidence = self.evidence.confidence
 
 
 class Path:
-    """One hop or two, which together are one instance of a rule's body."""
+    """The best of the paths of one kind between two nodes: one instance of a rule's body."""
 
     def __init__(self, first: Hop, second: Hop | None) -> None:
+        first.refresh()
         self.first = first
         self.second = second
-        self.frequency = first.evidence.frequency
-        self.confidence = first.evidence.confidence
+        self.frequency = first.frequency
+        self.confidence = first.confidence
         if second is not None:
-            self.frequency *= second.evidence.frequency
-            self.confidence *= second.evidence.confidence
+            second.refresh()
+            self.frequency *= second.frequency
+            self.confidence *= second.confidence
 
-    def beats(self, other: "Path") -> bool:
-        mine, theirs = self.frequency * self.confidence, other.frequency * other.confidence
-        if mine != theirs or self.confidence != other.confidence:
-            return (mine, self.confidence) > (theirs, other.confidence)
-        return self.first.end.text < other.first.end.text
+    def consider(self, first: Hop, second: Hop) -> None:
+        """Become the path of these hops, if that is better."""
+        first.refresh()
+        second.refresh()
+        frequency = first.frequency * second.frequency
+        confidence = first.confidence * second.confidence
+        gain = frequency * confidence - self.frequency * self.confidence
+        if gain == 0.0:
+            gain = confidence - self.confidence
+        if gain > 0.0 or (gain == 0.0 and first.end.text < self.first.end.text):
+            self.first, self.second = first, second
+            self.frequency, self.confidence = frequency, confidence
+
+    def end(self) -> Term:
+        return self.first.end if self.second is None else self.second.end
 
     def typical_confidence(self) -> float:
         """That of one of its facts."""
         return self.confidence if self.second is None else math.sqrt(self.confidence)
 
-    def label(self) -> tuple[str, str]:
-        return self.first.label, "" if self.second is None else self.second.label
+    def roots(self) -> list[Evidence]:
+        first = self.first.evidence
+        return [first] if self.second is None else [first, self.second.evidence]
+
+    def is_tied(self) -> bool:
+        return self.first.tied or (self.second is not None and self.second.tied)
 
 
-def _is_edge(evidence: Evidence) -> bool:
-    statement = evidence.statement
-    return (
-        is_fact(statement)
-        and not statement.variables
-        and statement.parts[0].parts[0] is not statement.parts[0].parts[1]
-    )
+Fan = dict[Term, Hop]  # hops with one start and one label, by where they end
+
+
+class Node:
+    def __init__(self) -> None:
+        self.fans: dict[str, Fan] = {}
+        self.toward: dict[Term, list[Hop]] = {}
+        self.degree = 0
+
+
+_NOWHERE: Final = Node()
 
 
 class Graph:
-    """What one question has read of the graph."""
+    def __init__(self) -> None:
+        self.nodes: dict[Term, Node] = {}
+        self.starts: dict[str, dict[Term, Fan]] = {}
+        self.edges = 0
 
-    def __init__(self, inquiry: Inquiry) -> None:
-        self._inquiry = inquiry
-        self._around: dict[Term, dict[Term, list[Hop]]] = {}
-        self._along: dict[str, dict[Term, list[Hop]]] = {}
+    def node(self, term: Term) -> Node:
+        return self.nodes.get(term, _NOWHERE)
 
-    def around(self, node: Term) -> dict[Term, list[Hop]]:
-        """The hops from `node`, by where they end."""
-        hops = self._around.get(node)
-        if hops is None:
-            hops = self._around[node] = {}
-            for place in (0, 1):
-                posting = self._inquiry.posting(node, _ARGUMENTS[place])
-                if posting is not None and self._inquiry.spend(
-                    len(posting.entries) // COUNTED_PER_CYCLE
-                ):
-                    for evidence in posting.entries.values():
-                        if _is_edge(evidence) and evidence.refresh():
-                            hop = Hop(evidence, place == 1)
-                            hops.setdefault(hop.end, []).append(hop)
-        return hops
+    def fan(self, start: Term, label: str) -> Fan:
+        return self.node(start).fans.get(label) or {}
 
-    def along(self, like: Hop) -> dict[Term, list[Hop]]:
-        """The hops with the relation and direction of `like`, by where they start."""
-        hops = self._along.get(like.label)
-        if hops is None:
-            hops = self._along[like.label] = {}
-            posting = self._inquiry.index.posting(like.relation, PREDICATE)
-            if posting is not None:
-                self._inquiry.effort += len(posting.entries) // 8
-                for evidence in posting.entries.values():
-                    if _is_edge(evidence) and evidence.refresh():
-                        hop = Hop(evidence, like.backward)
-                        hops.setdefault(hop.start, []).append(hop)
-        return hops
+    def update(self, hop: Hop) -> None:
+        """Bring a fact up to date, both ways: it may be new, changed or gone."""
+        for way in hop, Hop(hop.evidence, not hop.backward):
+            old = self.fan(way.start, way.label).get(way.end)
+            if old is not None:
+                self._remove(old)
+            if hop.evidence.alive:
+                self._add(way)
 
-    def between(self, start: Term, end: Term) -> dict[tuple[str, str], Path]:
+    def _add(self, hop: Hop) -> None:
+        node = self.nodes.get(hop.start)
+        if node is None:
+            node = self.nodes[hop.start] = Node()
+        if hop.label not in node.fans:
+            node.fans[hop.label] = self.starts.setdefault(hop.label, {})[hop.start] = {}
+        node.fans[hop.label][hop.end] = hop
+        node.toward.setdefault(hop.end, []).append(hop)
+        node.degree += 1
+        self.edges += hop.backward
+
+    def _remove(self, hop: Hop) -> None:
+        node = self.nodes[hop.start]
+        del node.fans[hop.label][hop.end]
+        if not node.fans[hop.label]:
+            del node.fans[hop.label]
+            del self.starts[hop.label][hop.start]
+            if not self.starts[hop.label]:
+                del self.starts[hop.label]
+        node.toward[hop.end].remove(hop)
+        if not node.toward[hop.end]:
+            del node.toward[hop.end]
+        node.degree -= 1
+        if not node.degree:
+            del self.nodes[hop.start]
+        self.edges -= hop.backward
+
+    def between(self, start: Term, end: Term) -> dict[Kind, Path]:
         """The best path of each kind from `start` to `end`."""
-        paths: dict[tuple[str, str], Path] = {}
-        outward, inward = self.around(start), self.around(end)
-        for hop in outward.get(end, ()):
+        paths: dict[Kind, Path] = {}
+        outward, inward = self.node(start).toward, self.node(end).toward
+        for hop in outward.get(end) or []:
             paths[hop.label, ""] = Path(hop, None)
         for middle in outward if len(outward) <= len(inward) else inward:
             if middle in outward and middle in inward:
-                for returning in inward[middle]:
-                    second = Hop(returning.evidence, not returning.backward)
+                for second in self.nodes[middle].toward[end]:
                     for first in outward[middle]:
-                        path = Path(first, second)
-                        rival = paths.get(path.label())
-                        if rival is None or path.beats(rival):
-                            paths[path.label()] = path
+                        path = paths.get((first.label, second.label))
+                        if path is None:
+                            paths[first.label, second.label] = Path(first, second)
+                        else:
+                            path.consider(first, second)
         return paths
 
-    def size(self, like: Path) -> int:
-        """How many paths of this kind there are, at most."""
-        onward = None if like.second is None else self.along(like.second)
-        size = 0
-        for hops in self.along(like.first).values():
-            for hop in hops:
-                size += 1 if onward is None else 1 + len(onward.get(hop.end, ()))
-        return size
+    def path(self, kind: Kind, start: Term, end: Term) -> Path | None:
+        """The best path of this kind from `start` to `end`."""
+        outward = self.fan(start, kind[0])
+        if not kind[1]:
+            return Path(outward[end], None) if end in outward else None
+        inward = self.fan(end, reverse(kind[1]))
+        path: Path | None = None
+        for middle in outward if len(outward) <= len(inward) else inward:
+            if middle in outward and middle in inward:
+                second = self.fan(middle, kind[1])[end]
+                if path is None:
+                    path = Path(outward[middle], second)
+                else:
+                    path.consider(outward[middle], second)
+        return path
 
-    def reach(self, like: Path, start: Term) -> dict[Term, Path]:
+    def reach(self, kind: Kind, start: Term) -> dict[Term, Path]:
         """The best path of this kind from `start` to each other node."""
         paths: dict[Term, Path] = {}
-        onward = None if like.second is None else self.along(like.second)
-        for first in self.along(like.first).get(start, ()):
-            if onward is None:
-                paths[first.end] = Path(first, None)
-                continue
-            for second in onward.get(first.end, ()):
-                if second.end is not start:
-                    path = Path(first, second)
-                    rival = paths.get(second.end)
-                    if rival is None or path.beats(rival):
-                        paths[second.end] = path
+        onward = self.starts.get(kind[1]) or {}
+        for middle, first in self.fan(start, kind[0]).items():
+            if not kind[1]:
+                paths[middle] = Path(first, None)
+            elif middle in onward:
+                for end, second in onward[middle].items():
+                    path = paths.get(end)
+                    if path is not None:
+                        path.consider(first, second)
+                    elif end is not start:
+                        paths[end] = Path(first, second)
         return paths
-
-    def heads(self, start: Term, end: Term) -> dict[Term, Evidence]:
-        """What is told of the pair, by relation."""
-        pair = self._inquiry.terms.by_text.get(f"(*,{start.text},{end.text})")
-        posting = None if pair is None else self._inquiry.index.posting(pair, SUBJECT)
-        return {} if posting is None else posting.entries

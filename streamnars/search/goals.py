@@ -3,7 +3,7 @@
 from typing import Final
 
 from streamnars.memory.proof import Proof
-from streamnars.rules.match import match
+from streamnars.rules.match import build, match
 from streamnars.rules.pattern import SPLIT
 from streamnars.rules.rule import Rule
 from streamnars.rules.unify import NOTHING, Bindings, unify
@@ -18,6 +18,7 @@ from streamnars.terms.term import (
     is_higher_order,
 )
 from streamnars.terms.variables import as_query, normalize, substitute, variables_in
+from streamnars.truth.functions import RELIANCE, conjunct_removal
 
 _PROOFS_KEPT: Final = 4
 
@@ -39,12 +40,15 @@ class Goal:
         )
 
     def accepts(self, proof: Proof) -> bool:
-        """Proofs come most confident first; a later one is of use only if it is more positive."""
+        """Proofs come most confident first; a later one is of use only if it is more positive.
+
+        Direct evidence always is, since a better proof may rest on a premise that is in use.
+        """
         positive = proof.frequency * proof.confidence
         best, kept = self._best.get(proof.statement, (-1.0, 0))
-        if positive <= best + 1e-12 or kept == _PROOFS_KEPT:
+        if proof.steps and (positive <= best + 1e-12 or kept >= _PROOFS_KEPT):
             return False
-        self._best[proof.statement] = (positive, kept + 1)
+        self._best[proof.statement] = (max(positive, best), kept + 1)
         self.proofs.append(proof)
         return True
 
@@ -89,7 +93,7 @@ def ways_to_conclude(terms: TermTable, rule: Rule, goal: Term) -> list[Bindings]
             instance = substitute(terms, goal, {variable: terms.variable(QUERY, "@")})
             if instance is not None:
                 found = match(terms, conclusion, instance, NOTHING)
-                ways += [way for way in found if _is_query(way.at(rule.abstracted))][:1]
+                ways += [way for way in found if _is_instance(terms, rule, way)][:1]
         return ways
     if rule.mirrors:
         for side in (0, 1):
@@ -110,6 +114,21 @@ def ways_to_conclude(terms: TermTable, rule: Rule, goal: Term) -> list[Bindings]
     return ways[:1] if rule.commutes and not rule.open_slots else ways
 
 
+def could_serve(rule: Rule, position: int, premise: Proof) -> bool:
+    """Whether any other premise, true or false, would give the conclusion some confidence."""
+    f, c, function = premise.frequency, premise.confidence, rule.function
+    if function is conjunct_removal and position == 0 and RELIANCE * f >= 1.0 - f:
+        return False  # decomposing the same premise gives more, and the two cannot be pooled
+    for other in 1.0, 0.0:
+        if position == 0:
+            confidence = function.measure(f, c, other, 0.5, 1.0)[1]
+        else:
+            confidence = function.measure(other, 0.5, f, c, 1.0)[1]
+        if confidence > 0.0:
+            return True
+    return False
+
+
 def is_constant(term: Term | None) -> bool:
     return term is not None and not term.variables & HAS_QUERY
 
@@ -121,8 +140,15 @@ def is_unknown(term: Term) -> bool:
     )
 
 
-def _is_query(term: Term | None) -> bool:
-    return term is not None and term.connector == QUERY
+def _is_instance(terms: TermTable, rule: Rule, way: Bindings) -> bool:
+    """Whether the second premise is a link that could be told of the abstracted term."""
+    shared, link = way.at(rule.abstracted), build(terms, rule.premises[1], way)
+    return (
+        shared is not None
+        and shared.connector == QUERY
+        and link is not None
+        and not link.variables & HAS_BOUND
+    )
 
 
 def _join_order(condition: Term) -> tuple[int, bool, int, str]:

@@ -3,7 +3,16 @@
 from typing import Final
 
 from streamnars.memory.evidence import Evidence
-from streamnars.memory.index import GENERAL, ONWARD, PREDICATE, SUBJECT, Posting, step
+from streamnars.memory.index import (
+    GENERAL,
+    ONWARD,
+    PREDICATE,
+    SUBJECT,
+    Posting,
+    innermost,
+    is_tuple,
+    step,
+)
 from streamnars.memory.memory import Memory
 from streamnars.memory.proof import Proof
 from streamnars.memory.readers import ANY_TERM, CONNECTORS_HELD, ITSELF, PATHS_HELD
@@ -140,6 +149,34 @@ class Inquiry:
                 return False
             posting = posting.sibling
         return True
+
+    def occurs(self, term: Term) -> bool:
+        """Whether it is a part of a told statement."""
+        self.read(term.text, PATHS_HELD)
+        return term in self.index.postings
+
+    def has_met(self, term: Term) -> bool:
+        """Whether it occurs, or is a set of one whose member occurs in a larger set."""
+        if self.occurs(term):
+            return True
+        is_single = bool(term.parts) and term.is_simple()
+        return is_single and self.occurs_in(term.parts[0], term.connector)
+
+    def occurs_in(self, term: Term, connector: int) -> bool:
+        """Whether it is a part of a told compound with that connector."""
+        self.read(term.text, PATHS_HELD)
+        posting = self.index.postings.get(term)
+        while posting is not None and innermost(posting.path) != connector:
+            posting = posting.sibling
+        return posting is not None
+
+    def novelty(self, term: Term) -> int:
+        """How deeply it nests products and images that occur in no told statement."""
+        deepest = 0
+        for part in term.parts:
+            if part.parts and (part.variables or not self.occurs(part)):
+                deepest = max(deepest, self.novelty(part))
+        return deepest + is_tuple(term.connector)
 
     def is_flat(self, term: Term, path: int) -> bool:
         """Whether the extension or intension at `path` has no members but the told ones."""

@@ -4,22 +4,24 @@ import heapq
 from typing import Final
 
 from streamnars.memory.proof import Proof
-from streamnars.rules.derivation import Derivation
+from streamnars.rules.derivation import Derivation, leaves
 from streamnars.rules.inference import Inference
 from streamnars.rules.rule import Rule
 from streamnars.rules.rulebook import Rulebook
 from streamnars.rules.unify import Bindings
-from streamnars.search import learning
+from streamnars.search import traits
 from streamnars.search.backward import Search
 from streamnars.search.base import Base
+from streamnars.search.bodies import Bodies
 from streamnars.search.facts import is_fact
 from streamnars.search.goals import as_goal, ways_to_conclude
 from streamnars.search.inquiry import Inquiry
 from streamnars.search.nominees import Nominees, outer
 from streamnars.search.pooling import choose, revise
-from streamnars.search.relations import Bodies, Learner
+from streamnars.search.prediction import Predictor
+from streamnars.search.relations import Learner
 from streamnars.search.tally import Selection, Tallies, side
-from streamnars.terms.term import HAS_QUERY, INHERITANCE, NEGATION, Term
+from streamnars.terms.term import HAS_QUERY, INHERITANCE, NEGATION, SIMILARITY, Term
 from streamnars.truth.measures import expectation_of
 
 # Beyond the answers wanted, these many more are judged in full, in case pooling lifts them.
@@ -36,7 +38,7 @@ class Verdict:
 
 
 def _rank(verdict: Verdict) -> tuple[float, float, list[float], str]:
-    ties = [-expectation for expectation in [*verdict.runners_up, 0.5]]
+    ties = [-support for support in [*verdict.runners_up, 0.0]]
     return (
         -round(verdict.expectation, 15),
         -verdict.proof.amount,
@@ -60,7 +62,7 @@ class Judge:
         self._rules = rules
         self._inference = inference
         self._tallies = tallies
-        self._learner = Learner(inquiry, rules, bodies, tallies.closed_world)
+        self._predictor = Predictor(Learner(inquiry, rules, bodies, tallies.closed_world))
         self._k = inquiry.memory.k
 
     def answer(self, question: Term, limit: int) -> list[Verdict]:
@@ -74,7 +76,7 @@ class Judge:
         nominees = Nominees(self._inquiry, self._rules, self._tallies.closed_world)
         reserve = self._reserve()
         nominees.rules_of_traits()
-        nominees.rules_of_relations(self._learner, limit + _SPARE_NOMINEES)
+        nominees.rules_of_relations(self._predictor.learner, limit + _SPARE_NOMINEES)
         self._inquiry.cycles += reserve
         return self._best(nominees, {}, limit)
 
@@ -108,11 +110,11 @@ class Judge:
             self._weakly(search)
             tallies = self._tallied(statement, proofs)
             if is_fact(statement):
-                proofs += learning.by_relations(self._learner, statement, runners_up)
+                proofs += self._predictor.prove(statement, runners_up)
             elif statement.connector == INHERITANCE:
-                proofs += learning.by_traits(inquiry, self._rules, self._tallies, search, statement)
+                proofs += traits.by_traits(inquiry, self._rules, self._tallies, search, statement)
             else:
-                proofs += learning.of_relations(self._learner, statement)
+                proofs += self._predictor.tally(statement)
         if not inquiry.complete or not (proofs or tallies):
             shortcut = inquiry.shortcut(statement)
             proofs += [] if shortcut is None else [shortcut]
@@ -226,15 +228,17 @@ class Judge:
                 search.apply(rule, search.top, False)
         search.run()
         if is_fact(question):
-            nominees.by_relations(self._learner, question)
+            nominees.by_relations(self._predictor, question)
         elif question.connector == INHERITANCE:
             subject, predicate = question.parts
             if not subject.variables:
-                nominees.by_traits_of(learning.kinds_of(inquiry, search, subject))
+                nominees.by_traits_of(traits.kinds_of(inquiry, search, subject))
             elif not predicate.variables:
                 nominees.by_traits_for(predicate)
         found: dict[Term, Proof] = {}
         for statement, proofs in search.found.items():
+            if proofs[0].steps and self._is_contrived(question, statement, proofs):
+                continue
             proof = found[statement] = (
                 proofs[0] if len(proofs) == 1 else revise(choose(proofs, []), self._k)
             )
@@ -245,6 +249,19 @@ class Judge:
             del nominees.expectations[statement]
         inquiry.cycles += reserve
         return self._best(nominees, found, limit)
+
+    def _is_contrived(self, question: Term, statement: Term, proofs: list[Proof]) -> bool:
+        """Whether a side of it is a term that no input, told rule or question calls for."""
+        if not INHERITANCE <= question.connector <= SIMILARITY:
+            return False
+        for term in statement.parts:
+            if (
+                term.parts
+                and not any(part.connector == term.connector for part in question.parts)
+                and not self._inquiry.occurs(term)
+            ):
+                return not any(leaf.statement.variables for p in proofs for leaf in leaves(p))
+        return False
 
     def _has_few_drivers(self, rule: Rule, bindings: Bindings) -> bool:
         count = 0

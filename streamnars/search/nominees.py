@@ -3,21 +3,27 @@
 A nominee is only a lead. Those that rank high are judged in full, as closed questions.
 """
 
+import heapq
+from typing import Final
+
+from streamnars.memory.evidence import UNIT
 from streamnars.memory.index import PREDICATE
 from streamnars.memory.proof import Proof
 from streamnars.rules.match import build, match
 from streamnars.rules.rule import Rule
 from streamnars.rules.rulebook import Rulebook
 from streamnars.rules.unify import Bindings
-from streamnars.search.facts import Hop, Path, is_fact
+from streamnars.search.backward import DEDUCTION
+from streamnars.search.facts import FORWARD, Kind, is_fact, reverse
 from streamnars.search.inquiry import COUNTED_PER_CYCLE, Inquiry
-from streamnars.search.learning import DEDUCTION, INDUCTION, foresee
-from streamnars.search.relations import Learner, fact, spell_rule
+from streamnars.search.prediction import Predictor
+from streamnars.search.relations import Learner, fact, spell_rule, spelling
 from streamnars.search.tally import counts_absence, side, weigh
+from streamnars.search.traits import INDUCTION
 from streamnars.terms.term import INHERITANCE, QUERY, Term
 from streamnars.truth.measures import confidence_of, expectation_of
 
-RULE_INDUCTION = "<M --> P>, <M --> S> |- <<$1 --> S> ==> <$1 --> P>>"
+RULE_INDUCTION: Final = "<M --> P>, <M --> S> |- <<$1 --> S> ==> <$1 --> P>>"
 
 
 class Estimate:
@@ -120,45 +126,33 @@ class Nominees:
                 confidence,
             )
 
-    def by_relations(self, learner: Learner, question: Term) -> None:
+    def by_relations(self, predictor: Predictor, question: Term) -> None:
         """For a fact with one of its arguments open, or both."""
         pair, head = question.parts
         if self._inquiry.posting(head, PREDICATE) is None:
             return
         constants = [place for place in (0, 1) if not pair.parts[place].variables]
-        if constants:
-            self._around(learner, pair.parts[constants[0]], head, constants[0] == 1)
-        else:
-            for node in self._nodes():
-                self._around(learner, node, head, False)
+        for node in [pair.parts[constants[0]]] if constants else self._nodes(predictor.learner):
+            self._around(predictor, node, head, constants == [1])
 
-    def _around(self, learner: Learner, node: Term, head: Term, backward: bool) -> None:
-        graph = learner.graph
-        ends = dict.fromkeys(graph.around(node))
-        for middle in graph.around(node):
-            if not self._inquiry.spend(1 + len(graph.around(middle)) // COUNTED_PER_CYCLE):
+    def _around(self, predictor: Predictor, node: Term, head: Term, backward: bool) -> None:
+        learner, inquiry = predictor.learner, self._inquiry
+        ends = set(learner.node(node).toward)
+        for middle in sorted(ends, key=spelling):
+            onward = learner.node(middle).toward
+            if inquiry.spend(1 + len(onward) // COUNTED_PER_CYCLE):
+                ends.update(onward)
+        for other in sorted(ends, key=spelling):
+            if not inquiry.spend(1):
                 return
-            ends.update(dict.fromkeys(graph.around(middle)))
-        for other in ends:
             start, end = (other, node) if backward else (node, other)
-            paths = {} if other is node else graph.between(start, end)
-            if not self._inquiry.spend(1 + len(paths) // COUNTED_PER_CYCLE):
-                return
-            best = (0.5, 0.0)
-            for path in paths.values():
-                truth = foresee(learner, path, head, None)
-                if truth[1] > best[1]:
-                    best = truth
-            self.add(fact(self._inquiry.terms, start, head, end), best[0], best[1])
+            for best in predictor.predictions(start, head, end)[:1]:
+                self.add(fact(inquiry.terms, start, head, end), best.frequency, best.confidence)
 
-    def _nodes(self) -> list[Term]:
-        told = self._inquiry.told(INHERITANCE)
-        if not self._inquiry.spend(len(told) // COUNTED_PER_CYCLE):
+    def _nodes(self, learner: Learner) -> list[Term]:
+        if not self._inquiry.spend(len(self._inquiry.told(INHERITANCE)) // COUNTED_PER_CYCLE):
             return []
-        facts = [statement for statement in told if is_fact(statement) and not statement.variables]
-        return list(
-            dict.fromkeys([node for statement in facts for node in statement.parts[0].parts])
-        )
+        return sorted(learner.graph().nodes, key=spelling)
 
     def rules_of_traits(self) -> None:
         inquiry = self._inquiry
@@ -174,35 +168,29 @@ class Nominees:
                     self.by_tally(rule, Bindings(bindings, outer(rule, 0), None, wanted))
 
     def rules_of_relations(self, learner: Learner, most: int) -> None:
-        graph = learner.graph
-        bodies: dict[tuple[str, str], Path] = {}
-        for node in self._nodes():
-            leaving: dict[str, Hop] = {
-                hop.label: hop for hops in graph.around(node).values() for hop in hops
-            }
-            if not self._inquiry.spend(1 + len(leaving) ** 2 // COUNTED_PER_CYCLE):
+        terms = self._inquiry.terms
+        kinds: dict[Kind, None] = {}
+        for node in self._nodes(learner):
+            labels = learner.node(node).fans
+            if not self._inquiry.spend(1 + len(labels) ** 2 // COUNTED_PER_CYCLE):
                 break
-            for hop in leaving.values():
-                bodies[hop.label, ""] = Path(hop, None)
-                arriving = Hop(hop.evidence, not hop.backward)
-                for second in leaving.values():
-                    bodies[arriving.label, second.label] = Path(arriving, second)
-        ranked: list[tuple[float, float, float, tuple[str, str], str]] = []
-        for label, like in bodies.items():
-            body = learner.body(like, None)
-            for name in () if body is None else body.heads:
-                positive, total = learner.amounts(
-                    like, self._inquiry.terms.by_text[name], False, None
-                )
-                if total > 0.0 and label != (">" + name, ""):
-                    frequency, confidence = positive / total, confidence_of(total, self._k)
-                    ranked.append(
-                        (expectation_of(frequency, confidence), frequency, confidence, label, name)
-                    )
-        ranked.sort(reverse=True)
-        for _, frequency, confidence, label, name in ranked[:most]:
-            terms = self._inquiry.terms
-            self.add(spell_rule(terms, bodies[label], terms.by_text[name]), frequency, confidence)
+            for label in labels:
+                kinds[label, ""] = None
+                for second in labels:
+                    kinds[reverse(label), second] = None
+        learner.pay(list(kinds))
+        ranked: list[tuple[float, float, float, Kind, str]] = []
+        for kind in sorted(kinds):
+            body = learner.body(kind)
+            for name in [] if body is None else sorted(body.heads):
+                support = learner.support(kind, terms.atom(name))
+                if support is not None and support.total > 0 and kind != (FORWARD + name, ""):
+                    frequency = support.positive / support.total
+                    confidence = confidence_of(support.total / UNIT, self._k)
+                    expectation = expectation_of(frequency, confidence)
+                    ranked.append((expectation, frequency, confidence, kind, name))
+        for _, frequency, confidence, kind, name in heapq.nlargest(most, ranked):
+            self.add(spell_rule(terms, kind, terms.atom(name)), frequency, confidence)
 
 
 def outer(rule: Rule, position: int) -> int:

@@ -22,7 +22,7 @@ class Pool(Sum):
         return iter(self.members)
 
 
-def _strongest_first(proof: Proof) -> tuple[float, float, int, int]:
+def strongest_first(proof: Proof) -> tuple[float, float, int, int]:
     # Rounded, so that equal amounts reached by different arithmetic tie.
     return (
         -round(proof.confidence, 13),
@@ -44,7 +44,7 @@ def choose(proofs: list[Proof], tallies: list[Selection]) -> list[Proof]:
     """
     if len(proofs) + len(tallies) <= 1:
         return [*proofs, *tallies]
-    ordered = sorted(proofs, key=_strongest_first)
+    ordered = sorted(proofs, key=strongest_first)
     if ordered and ordered[0].is_definition():
         return [min([proof for proof in ordered if proof.is_definition()], key=_smallest_first)]
     chosen = _disjoint([*ordered, *tallies])

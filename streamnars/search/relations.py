@@ -1,21 +1,16 @@
-"""Rules between relations, learned by tally: a body of one or two hops implies a head.
+"""One question's use of the rules learned between relations."""
 
-An instance is a pair of terms that the body joins, and counts once however many paths join it.
-Instances may share facts of the body, but each has its own fact of the head, which is what the
-frequency counts. A tally is kept until a fact of one of its relations changes.
-"""
-
-from collections import OrderedDict
 from collections.abc import Iterator
 from typing import Final
 
-from streamnars.memory.evidence import UNIT, Evidence, fixed
-from streamnars.memory.index import PREDICATE
+from streamnars.memory.evidence import UNIT, Evidence
+from streamnars.memory.index import PREDICATE, SUBJECT, step
 from streamnars.memory.proof import Proof
 from streamnars.rules.derivation import Derivation
 from streamnars.rules.rulebook import Rulebook
-from streamnars.search.base import Absence, Tallied
-from streamnars.search.facts import Graph, Hop, Path, is_fact
+from streamnars.search.base import Absence, Base, Tallied
+from streamnars.search.bodies import Bodies, Body, Count, absent_weight
+from streamnars.search.facts import BACKWARD, FORWARD, Graph, Hop, Kind, Node, Path, is_fact
 from streamnars.search.inquiry import COUNTED_PER_CYCLE, Inquiry
 from streamnars.terms.table import TermTable
 from streamnars.terms.term import (
@@ -27,150 +22,148 @@ from streamnars.terms.term import (
     Term,
 )
 from streamnars.terms.variables import normalize
-from streamnars.truth.functions import induction
 from streamnars.truth.measures import amount_of
 
-_LEAST_KEPT: Final = 100_000
+Pair = tuple[Term, Term]
+_ARGUMENTS: Final = (step(SUBJECT, PRODUCT, 0), step(SUBJECT, PRODUCT, 1))
 
 
-class Count:
-    """Of the instances whose head is told: their amounts, and what they would weigh as absent."""
+class Support:
+    """The evidence for one rule, in fixed point."""
 
-    def __init__(self) -> None:
-        self.positive = 0
-        self.total = 0
-        self.absent = 0
-        self.instances = 0
+    def __init__(self, body: Body, positive: int, total: int, instances: int) -> None:
+        self.body = body
+        self.positive = positive
+        self.total = total
+        self.instances = instances
+        # Listed only where shared ids leave some instances out.
+        self.pairs: set[Pair] | None = None
+        self.ties: set[str] = set()
 
-    def add(self, path: Path, head: Evidence, sign: int) -> None:
-        head.refresh()
-        f, w = induction.formula(head.frequency, head.confidence, path.frequency, path.confidence)
-        self.positive += sign * fixed(f * w)
-        self.total += sign * fixed(w)
-        self.absent += sign * _absent(path)
+    def add(self, path: Path, head: Hop | None, sign: int) -> None:
         self.instances += sign
-
-
-def _absent(path: Path) -> int:
-    return fixed(
-        induction.formula(0.0, path.typical_confidence(), path.frequency, path.confidence)[1]
-    )
-
-
-class Body:
-    """The tallies of one body, against every head at once."""
-
-    def __init__(self, size: int, changes: int, now: float) -> None:
-        self.size = size
-        self.changes = changes
-        self.now = now
-        self.heads: dict[str, Count] = {}
-        self.absent = 0
-        self.pairs = 0
-
-    def count(self, graph: Graph, like: Path) -> None:
-        for start in graph.along(like.first):
-            for end, path in graph.reach(like, start).items():
-                self.absent += _absent(path)
-                self.pairs += 1
-                for relation, head in graph.heads(start, end).items():
-                    count = self.heads.get(relation.text)
-                    if count is None:
-                        count = self.heads[relation.text] = Count()
-                    count.add(path, head, 1)
-
-
-class Bodies:
-    """The tallies kept. Past a limit on their size, the oldest go."""
-
-    def __init__(self, concepts: int) -> None:
-        self._most = max(concepts, _LEAST_KEPT)
-        self.kept: OrderedDict[tuple[str, str], Body] = OrderedDict()
-        self._size = 0
-
-    def keep(self, label: tuple[str, str], body: Body) -> None:
-        old = self.kept.pop(label, None)
-        self._size += 1 + len(body.heads) - (0 if old is None else 1 + len(old.heads))
-        self.kept[label] = body
-        while self._size > self._most:
-            self._size -= 1 + len(self.kept.popitem(last=False)[1].heads)
+        if head is None:
+            self.total += sign * absent_weight(path)
+        else:
+            count = Count()
+            count.add(path, head, sign)
+            self.positive += count.positive
+            self.total += count.total
 
 
 class Learner:
-    """One question's use of the learned rules."""
-
     def __init__(self, inquiry: Inquiry, rules: Rulebook, bodies: Bodies, closed: bool) -> None:
         self.inquiry = inquiry
-        self.graph = Graph(inquiry)
         self.closed = closed
         self.rules = rules
         self._bodies = bodies
-        self._paid: dict[tuple[str, str], Body | None] = {}
-        self._changed: dict[Term, int] = {}
+        self._caught_up = False
+        self._paid: dict[Kind, Body | None] = {}
+        self._supports: dict[Term, dict[Kind, Support | None]] = {}
 
-    def _last_change(self, relation: Term) -> int:
-        changed = self._changed.get(relation)
-        if changed is None:
-            posting = self.inquiry.posting(relation, PREDICATE)
-            changed = self._changed[relation] = (
-                self.inquiry.index.changes if posting is None else posting.changed
-            )
-        return changed
+    def graph(self) -> Graph:
+        if not self._caught_up:
+            self._caught_up = True
+            self.inquiry.effort += self._bodies.catch_up() // 8
+        return self._bodies.graph
 
-    def body(self, like: Path, head: Term | None) -> Body | None:
-        """The tallies of this kind of path, up to date for `head`, or for every head."""
-        label = like.label()
+    def node(self, term: Term) -> Node:
+        for path in _ARGUMENTS:
+            self.inquiry.read(term.text, path)
+        return self.graph().node(term)
+
+    def takes_part(self, term: Term) -> bool:
+        """Whether it is an argument in any fact, which is known without the graph."""
+        return any([self.inquiry.posting(term, path) is not None for path in _ARGUMENTS])  # noqa: C419
+
+    def between(self, start: Term, end: Term) -> dict[Kind, Path]:
+        middles = min(self.node(start).degree, self.node(end).degree)
+        if start is end or not self.inquiry.spend(1 + middles // COUNTED_PER_CYCLE):
+            return {}
+        paths = self.graph().between(start, end)
+        return paths if self.inquiry.spend(len(paths) // COUNTED_PER_CYCLE) else {}
+
+    def told(self, path: Path, head: Term) -> Hop | None:
+        """The fact that the pair at the ends of this path is in that relation."""
+        return self.graph().fan(path.first.start, FORWARD + head.text).get(path.end())
+
+    def pay(self, kinds: list[Kind]) -> None:
+        """Count these bodies. The small go first, so that a vast one starves no other."""
         inquiry = self.inquiry
-        changed = inquiry.index.changes if head is None else self._last_change(head)
-        body = self._paid.get(label)
-        if (body is not None and body.changes >= changed) or (body is None and label in self._paid):
-            return body
-        for hop in (like.first, like.second):
-            if hop is not None:
-                changed = max(changed, self._last_change(hop.relation))
-        now = inquiry.memory.ageing.clock.now if inquiry.memory.ageing.decays else 0.0
-        body = self._bodies.kept.get(label)
-        if body is not None and (body.changes < changed or body.now != now):
-            body = None
-        size = self.graph.size(like) if body is None else body.size
-        if label not in self._paid and not inquiry.charge(1 + size // COUNTED_PER_CYCLE):
-            body = None
-        elif body is None:
-            inquiry.effort += size // 8
-            body = Body(size, inquiry.index.changes, now)
-            body.count(self.graph, like)
-            self._bodies.keep(label, body)
-        self._paid[label] = body
-        return body
+        self.graph()
+        for body in sorted([self._bodies.body(k) for k in kinds if k not in self._paid], key=_size):
+            for label in body.kind:
+                if label:
+                    inquiry.read(label[1:], PREDICATE)
+            paid = inquiry.charge(1 + body.paths // COUNTED_PER_CYCLE)
+            if paid and not body.counted:
+                inquiry.effort += body.paths // 8
+                self._bodies.count(body)
+            self._paid[body.kind] = body if paid else None
 
-    def amounts(
-        self, like: Path, head: Term, applied: bool, told: Evidence | None
-    ) -> tuple[float, float]:
-        """The rule's positive and whole evidence, less that of `like` if it is `applied` there."""
-        body = self.body(like, head)
-        if body is None:
-            return 0.0, 0.0
-        count = body.heads.get(head.text)
-        if count is None:
-            return 0.0, 0.0
-        positive, total, absent = count.positive, count.total, body.absent - count.absent
-        if told is not None:
-            own = Count()
-            own.add(like, told, 1)
-            positive -= own.positive
-            total -= own.total
-        elif applied:
-            absent -= _absent(like)
-        return positive / UNIT, (total + absent if self.closed else total) / UNIT
+    def body(self, kind: Kind) -> Body | None:
+        """None if the budget does not reach."""
+        if kind not in self._paid:
+            self.pay([kind])
+        return self._paid[kind]
 
-    def rule(
-        self, like: Path, head: Term, applied: bool, told: Evidence | None
-    ) -> "LearnedRule | None":
-        statement = spell_rule(self.inquiry.terms, like, head)
-        positive, total = self.amounts(like, head, applied, told)
-        if statement is None or total <= 0.0:
+    def support(self, kind: Kind, head: Term) -> Support | None:
+        """None unless the head is told of some instance."""
+        supports = self._supports.get(head)
+        if supports is None:
+            self.inquiry.read(head.text, PREDICATE)
+            supports = self._supports[head] = {}
+        if kind not in supports:
+            supports[kind] = self._support(kind, head)
+        return supports[kind]
+
+    def _support(self, kind: Kind, head: Term) -> Support | None:
+        body = self.body(kind)
+        count = None if body is None else body.heads.get(head.text)
+        if body is None or count is None:
             return None
-        return LearnedRule(self, statement, like, head, applied, positive, total - positive)
+        if body.tied:
+            return self._untied(body, head)
+        if self.closed:
+            total = count.total + body.absent - count.absent
+            return Support(body, count.positive, total, body.pairs)
+        return Support(body, count.positive, count.total, count.instances)
+
+    def _untied(self, body: Body, head: Term) -> Support | None:
+        """Of the instances that share an evidence id, one counts."""
+        if not self.inquiry.spend(body.paths // COUNTED_PER_CYCLE):
+            return None
+        support, base = Support(body, 0, 0, 0), Base()
+        pairs: set[Pair] = set()
+        for path, told in self.instances(body.kind, head):
+            roots = path.roots() if told is None else [*path.roots(), told.evidence]
+            if base.admit_untied(roots):
+                support.add(path, told, 1)
+                pairs.add((path.first.start, path.end()))
+        support.pairs, support.ties = pairs, base.ties
+        return support
+
+    def without(self, support: Support, path: Path, head: Term) -> Support:
+        """What is left for the pair at the ends of this path, which is no evidence for itself."""
+        told = self.told(path, head)
+        if (told is None and not self.closed) or (
+            support.pairs is not None and (path.first.start, path.end()) not in support.pairs
+        ):
+            return support
+        rest = Support(support.body, support.positive, support.total, support.instances)
+        rest.pairs, rest.ties = support.pairs, support.ties
+        rest.add(path, told, -1)
+        return rest
+
+    def instances(self, kind: Kind, head: Term) -> Iterator[tuple[Path, Hop | None]]:
+        """In the order of their terms."""
+        graph = self.graph()
+        for start in sorted(graph.starts.get(kind[0]) or {}, key=spelling):
+            paths = graph.reach(kind, start)
+            for end in sorted(paths, key=spelling):
+                told = self.told(paths[end], head)
+                if told is not None or self.closed:
+                    yield paths[end], told
 
     def premise(self, path: Path) -> Proof | None:
         """The proof that the body holds along this path."""
@@ -184,25 +177,31 @@ class Learner:
         )
 
 
+def spelling(term: Term) -> str:
+    return term.text
+
+
+def _size(body: Body) -> tuple[int, Kind]:
+    return body.paths, body.kind
+
+
 def fact(terms: TermTable, start: Term, relation: Term, end: Term) -> Term | None:
     pair = terms.compound(PRODUCT, [start, end])
     return None if pair is None else terms.statement(pair, INHERITANCE, relation)
 
 
-def _literal(terms: TermTable, start: Term, hop: Hop, end: Term) -> Term | None:
-    return (
-        fact(terms, end, hop.relation, start)
-        if hop.backward
-        else fact(terms, start, hop.relation, end)
-    )
+def _literal(terms: TermTable, start: Term, label: str, end: Term) -> Term | None:
+    if label.startswith(BACKWARD):
+        start, end = end, start
+    return fact(terms, start, terms.atom(label[1:]), end)
 
 
-def spell_rule(terms: TermTable, like: Path, head: Term) -> Term | None:
+def spell_rule(terms: TermTable, kind: Kind, head: Term) -> Term | None:
     x, y, z = [terms.variable(INDEPENDENT, name) for name in "xyz"]
-    if like.second is None:
-        body = _literal(terms, x, like.first, z)
+    if not kind[1]:
+        body = _literal(terms, x, kind[0], z)
     else:
-        first, second = _literal(terms, x, like.first, y), _literal(terms, y, like.second, z)
+        first, second = _literal(terms, x, kind[0], y), _literal(terms, y, kind[1], z)
         body = (
             None
             if first is None or second is None
@@ -216,65 +215,64 @@ def spell_rule(terms: TermTable, like: Path, head: Term) -> Term | None:
 
 
 class LearnedRule(Tallied):
-    """Its roots are taken to be all facts of its relations, which only errs toward overlap."""
+    """The tally as a proof, less the instance of `own`, the pair that it is applied to.
+
+    Its roots are taken to be all facts of its relations, which only errs toward overlap.
+    """
 
     def __init__(
-        self,
-        learner: Learner,
-        statement: Term,
-        like: Path,
-        head: Term,
-        applied: bool,
-        positive: float,
-        negative: float,
+        self, learner: Learner, statement: Term, head: Term, support: Support, own: Pair | None
     ) -> None:
-        rule = learner.rules.by_notation["P, S |- <S ==> P>"]
-        super().__init__(statement, rule, positive, negative, learner.inquiry.memory.k)
+        super().__init__(
+            statement,
+            learner.rules.by_notation["P, S |- <S ==> P>"],
+            support.positive / UNIT,
+            (support.total - support.positive) / UNIT,
+            learner.inquiry.memory.k,
+        )
+        self.count = support.instances
+        self.ties = support.ties
         self._learner = learner
-        self._like = like
+        self._kind = support.body.kind
+        self._pairs = support.pairs
         self._head = head
-        self._body = [hop.relation for hop in (like.first, like.second) if hop is not None]
-        self._own = (like.first.start, (like.second or like.first).end) if applied else None
-        body = learner.body(like, head)
-        assert body is not None
-        self.count = body.pairs if learner.closed else body.heads[head.text].instances
-        if self._own is not None and (learner.closed or head in learner.graph.heads(*self._own)):
-            self.count -= 1
+        self._own = own
 
     def covers(self, evidence: Evidence) -> bool:
         if not is_fact(evidence.statement):
             return False
         pair, relation = evidence.statement.parts
-        return relation in self._body or (relation is self._head and pair.parts != self._own)
+        if relation.text == self._kind[0][1:] or relation.text == self._kind[1][1:]:
+            return True
+        return relation is self._head and pair.parts != self._own
 
     def meets(self, other: Tallied) -> bool:
         return isinstance(other, LearnedRule) or any(self.covers(root) for root in other.roots())
 
-    def _instances(self) -> Iterator[tuple[Term, Path, Evidence | None]]:
-        graph = self._learner.graph
-        for start in graph.along(self._like.first):
-            for end, path in graph.reach(self._like, start).items():
-                head = graph.heads(start, end).get(self._head)
-                if (start, end) != self._own and (head is not None or self._learner.closed):
-                    yield end, path, head
+    def _instances(self) -> Iterator[tuple[Path, Hop | None]]:
+        for path, told in self._learner.instances(self._kind, self._head):
+            pair = (path.first.start, path.end())
+            if pair != self._own and (self._pairs is None or pair in self._pairs):
+                yield path, told
 
     def roots(self) -> Iterator[Evidence]:
-        for _, path, head in self._instances():
-            yield path.first.evidence
-            if path.second is not None:
-                yield path.second.evidence
-            if head is not None:
-                yield head
+        for path, told in self._instances():
+            yield from path.roots()
+            if told is not None:
+                yield told.evidence
 
     def premises(self) -> Iterator[Proof]:
         inquiry = self._learner.inquiry
         k = inquiry.memory.k
-        for end, path, told in self._instances():
-            head: Proof | None = told
-            if head is None:
+        for path, told in self._instances():
+            head: Proof
+            if told is None:
                 confidence = path.typical_confidence()
-                lacked = fact(inquiry.terms, path.first.start, self._head, end) or end
-                head = Absence(lacked, confidence, amount_of(confidence, k))
+                lacked = fact(inquiry.terms, path.first.start, self._head, path.end())
+                head = Absence(lacked or self._head, confidence, amount_of(confidence, k))
+            else:
+                told.refresh()
+                head = told.evidence
             body = self._learner.premise(path)
             if body is not None:
                 yield Derivation(self.statement, self.rule, head, body, k)

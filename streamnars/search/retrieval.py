@@ -1,7 +1,7 @@
 """Finding the told statements that might fit a goal or a premise. Callers still match each one."""
 
 from streamnars.memory.evidence import Evidence
-from streamnars.memory.index import DEEPEST, EVERY, PREDICATE, SUBJECT, UNANCHORED, step
+from streamnars.memory.index import DEEPEST, EVERY, PREDICATE, SUBJECT, UNANCHORED, innermost, step
 from streamnars.memory.readers import ITSELF
 from streamnars.rules.match import members
 from streamnars.rules.pattern import EXACT, SLOT, SPLIT, Pattern
@@ -48,7 +48,7 @@ def concluding(inquiry: Inquiry, premise: Pattern, bindings: Bindings) -> Entrie
     if places:
         # A shallower place may hold a variable in the rule.
         term, path, asserted = max(places, key=lambda place: place[1])
-        if asserted or path // 16 % 32 != INHERITANCE:
+        if asserted or innermost(path) != INHERITANCE:
             found = _at(inquiry, term, path, asserted)
     return inquiry.told(IMPLICATION) if found is None else found
 

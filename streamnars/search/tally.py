@@ -167,12 +167,8 @@ class Selection(Tallied):
         self._left_out = set(excluded)
         tied = Base()
         for middle, instance in sorted(tally.tied.items(), key=_heaviest_first):
-            if self._counts(middle):
-                if any(tied.is_tied_to(root.ties) for root in instance.roots()):
-                    self._left_out.add(middle)
-                else:
-                    for root in instance.roots():
-                        tied.add_root(root)
+            if self._counts(middle) and not tied.admit_untied(instance.roots()):
+                self._left_out.add(middle)
         positive = tally.positive
         total = tally.total if closed else tally.total - tally.absent
         count = len(tally.instances) - (0 if closed else tally.absentees)
@@ -216,6 +212,15 @@ class Selection(Tallied):
             self.excluded | shared,
             self._k,
         )
+
+    def balance_within(self, other: "Selection") -> int:
+        """Its positive less its negative evidence, from the instances that `other` counts too."""
+        balance = 0
+        mine, theirs = self.tally.instances, other.tally.instances
+        for middle in mine if len(mine) <= len(theirs) else theirs:
+            if self._counts(middle) and other._counts(middle):
+                balance += 2 * mine[middle].positive - mine[middle].total
+        return balance
 
     def covers(self, evidence: Evidence) -> bool:
         middle = self.tally.middle_of(evidence)

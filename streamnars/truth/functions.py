@@ -264,6 +264,22 @@ anonymous_analogy: Final = _AnonymousAnalogy(
 )
 
 
+class _Prudence(TruthFunction):
+    def formula(self, f1: float, c1: float, f2: float, c2: float) -> tuple[float, float]:
+        return f1 * c1, c1
+
+
+prudence: Final = _Prudence("prudence", "f = f1 c1, the lower frequency; c = c1")
+
+
+class _Limitation(TruthFunction):
+    def formula(self, f1: float, c1: float, f2: float, c2: float) -> tuple[float, float]:
+        return f1, min(c1, c2)
+
+
+limitation: Final = _Limitation("limitation", "f = f1; c = min(c1,c2)")
+
+
 FUNCTIONS: Final[dict[str, TruthFunction]] = {
     function.name: function
     for function in (
@@ -291,5 +307,7 @@ FUNCTIONS: Final[dict[str, TruthFunction]] = {
         subtrahend_removal,
         minuend_removal,
         anonymous_analogy,
+        prudence,
+        limitation,
     )
 }
