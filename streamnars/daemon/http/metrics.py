@@ -45,6 +45,8 @@ class _Daemon(Collector):
         yield _gauge("connections", "Clients connected.", counters.connections)
         yield _counter("turned_away", "Connections and requests refused.", counters.turned_away)
         yield _counter("stalled", "Clients dropped for not reading.", counters.stalled)
+        about = "Surprises and decisions that found a full outbox."
+        yield _counter("notices_dropped", about, counters.notices_dropped)
         yield _counter("udp_datagrams", "Datagrams read.", counters.datagrams)
         yield _counter("udp_errors", "Lines in datagrams refused.", counters.udp_errors)
         dropped = CounterMetricFamily(
