@@ -78,7 +78,7 @@ class Inference:
     def conclusions(
         self, rule: Rule, first: Term, second: Term | None, asked: Bindings
     ) -> list[Term]:
-        """`asked` gives the terms of the conclusion that no premise holds."""
+        """`asked` gives what a goal fixes: its constants, and the terms that no premise holds."""
         if rule.is_plain and second is not None and not first.variables | second.variables:
             if not in_figure(rule, first, second):
                 return []
@@ -89,8 +89,12 @@ class Inference:
             statement = self._terms.statement(subject, rule.conclusion.connector, predicate)
             return [] if statement is None or is_circular(statement) else [statement]
         given = NOTHING
-        for slot in rule.asked_slots:
-            given = Bindings(given, slot, None, asked.at(slot))
+        link: Bindings | None = asked
+        while link is not None:
+            slot, term = link.slot, link.term
+            if slot >= 0 and term is not None and (not term.variables or slot in rule.asked_slots):
+                given = Bindings(given, slot, None, term)
+            link = link.earlier
         ways = self.match_premise(rule, 0, first, given)
         if second is not None:
             ways = [further for way in ways for further in self.match_premise(rule, 1, second, way)]
