@@ -62,5 +62,5 @@ def run(args: argparse.Namespace, config: Config) -> int:
         note(
             f"{forgotten} statements were forgotten to age or to memory.concepts, and do not count"
         )
-    mention_disorder(args, reasoner.statistics())
+    mention_disorder(args, reasoner.statistics().late)
     return 1 if player.errors else 0

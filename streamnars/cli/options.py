@@ -8,7 +8,6 @@ from datetime import UTC, tzinfo
 import webencodings
 
 from streamnars.errors import StreamnarsError
-from streamnars.records import Statistics
 from streamnars.replay import Reading, note
 
 _OF_TABLES = ("time", "context", "source", "evidence", "facts", "skip_empty", "time_format")
@@ -81,11 +80,11 @@ def reading(args: argparse.Namespace) -> Reading:
     return Reading(layout, args.encoding, args.sort)
 
 
-def mention_disorder(args: argparse.Namespace, statistics: Statistics) -> None:
+def mention_disorder(args: argparse.Namespace, late: int) -> None:
     """Say so if what was learned about time is not what the logs hold."""
-    if statistics.late:
+    if late:
         note(
-            f"{statistics.late} events came out of time order and were left out, so what was "
+            f"{late} events came out of time order and were left out, so what was "
             "learned is incomplete; add --sort, or for a stream --set temporal.lateness=SECONDS"
         )
     if args.template and not args.facts and args.time is None:

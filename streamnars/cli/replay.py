@@ -46,6 +46,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="CONTEXT",
         help="list the events expected next there ('' if events have no context); may be repeated",
     )
+    add(
+        "--in",
+        dest="within",
+        metavar="CONTEXT",
+        help="where to ask those with a tense, such as :|:",
+    )
     add("--limit", type=int, default=10, metavar="N", help="answers to each (default: 10)")
     add("--explain", action="store_true", help="print their proofs too")
     add("--graphviz", metavar="FILE.dot", help="write the proof of each one's best answer")
@@ -58,6 +64,11 @@ def run(args: argparse.Namespace, config: Config) -> int:
     for target in filter(None, (args.report, args.graphviz)):
         check_target(target, args.files)
     questions = [attrs.evolve(q, limit=args.limit, explain=args.explain) for q in args.ask]
+    for question in questions:
+        if isinstance(question, Ask) and (question.event or question.tense):
+            if args.context and args.within is None:
+                raise StreamnarsError("a question with a tense is about one context; add --in NAME")
+            question.context = args.within
     if args.load or args.save:
         from streamnars.journal.store import Store, load, save
     with open_logs(args.files, reading(args)) as logs:
@@ -70,6 +81,7 @@ def run(args: argparse.Namespace, config: Config) -> int:
             # Learn now, and not after a long run, that it is in use or cannot be written.
             with Store(args.save) as store:
                 store.survey()
+        late = reasoner.statistics().late
         report = None
         if args.report:
             from streamnars.page.report import Report
@@ -88,7 +100,7 @@ def run(args: argparse.Namespace, config: Config) -> int:
                 player.ask(question, f"--{question.op}")
     if args.speed and not player.paced:
         note("no record had a time, so --speed did nothing")
-    mention_disorder(args, reasoner.statistics())
+    mention_disorder(args, reasoner.statistics().late - late)
     if args.save:
         save(reasoner, args.save)
     # These ask questions of their own, which saved state must not remember.

@@ -1,8 +1,11 @@
 import gzip
+import json
+import subprocess
+from subprocess import PIPE
 
 import pytest
 
-from tests.replay.running import records, run
+from tests.replay.running import COMMAND, records, run
 
 pytestmark = pytest.mark.once
 
@@ -46,6 +49,17 @@ def test_tables_are_merged_by_time_between_logs_of_records(tmp_path):
     assert (done.returncode, records(done)[-1]["answers"][0]["frequency"]) == (0, 0.5)
 
 
+def test_a_piped_table_is_read_as_it_comes_and_asked_about_now(tmp_path):
+    asking = ["--ask", "<?x --> [full]>? :|:", "--in", "h1", "--format=jsonl"]
+    with subprocess.Popen([*COMMAND, "replay", "-", *TABLE, *asking], stdin=PIPE, stdout=PIPE) as p:
+        for rows, line in ((b"time;host;alert\n1;h1;full\n2;;full\n", 3), (b"3;h2\n", 4)):
+            p.stdin.write(rows)
+            p.stdin.flush()
+            assert json.loads(p.stdout.readline())["line"] == line
+        reply = json.loads(p.communicate(b"4;h2;full\n")[0])
+    assert [answer["statement"] for answer in reply["answers"]] == ["<h1 --> [full]>"]
+
+
 def test_compare_reads_tables_too(tmp_path):
     options = ["--template", "<${kind} --> ${colour}>. %1;0.5%", "--facts", "--format", "jsonl"]
     table = b"kind\tcolour\n" + b"raven\tblack\n" * 3
@@ -64,6 +78,7 @@ def test_compare_reads_tables_too(tmp_path):
         ([*TABLE, "--time-zone", "Paris"], "is no zone"),
         ([*TABLE, "--encoding", "ansi"], "is not known"),
         ([*TABLE, "--ask", "<a -> b>"], "column 4"),
+        ([*TABLE, "--ask", "<h1 --> ?x>? :|:"], "add --in"),
         ([*TABLE, "--report", "a.csv"], "would be overwritten"),
         ([*TABLE, "--graphviz", "a.dot"], "add --ask"),
     ],
