@@ -1,6 +1,7 @@
 """Durable input over TCP against replay, the latency of a question under load, and idle cost."""
 
 import argparse
+import gc
 import itertools
 import json
 import resource
@@ -13,6 +14,9 @@ from pathlib import Path
 
 from _daemon import BARRIER, COMMAND, reports, serving
 
+from streamnars import Reasoner
+from streamnars.protocol.lines import decode
+
 CLIENTS = 8
 
 
@@ -22,6 +26,16 @@ def replay(path):
     subprocess.run([*COMMAND, "replay", path], check=True)
     wall_s, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
     return wall_s, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def core(lines):
+    """CPU seconds for a bare reasoner to read and step the lines, collecting as the commands do."""
+    gc.freeze()
+    gc.set_threshold(50_000, 10, 10)
+    reasoner, start = Reasoner(), time.process_time()
+    for line in lines:
+        reasoner.step(decode(line[:-1]))
+    return time.process_time() - start
 
 
 def batches(lines, client, size):
@@ -97,11 +111,14 @@ def main():
         log.write_text("".join(lines))
         replay_s, replay_cpu_s = (a - b for a, b in zip(replay(log), start_up, strict=True))
         print(f"replay: {len(lines) / replay_s:,.0f} inputs/s")
-        with serving(f"{directory}/state") as daemon:
+        core_s = core(lines)
+        print(f"core: {len(lines) / core_s:,.0f} inputs/s")
+        with serving("serve", "--state", f"{directory}/state") as daemon:
             wall_s, cpu_s = flood(daemon, lines)
             print(
                 f"durable, {CLIENTS} clients: {len(lines) / wall_s:,.0f} inputs/s, "
-                f"{replay_s / wall_s:.2f} of replay's rate, {cpu_s / replay_cpu_s:.2f}x its CPU"
+                f"{replay_s / wall_s:.2f} of replay's rate, {cpu_s / replay_cpu_s:.2f}x its CPU, "
+                f"{cpu_s / core_s:.2f}x the core's"
             )
             waits, rate = latencies(daemon, lines, len(lines) / wall_s / 2, args.seconds)
             centiles = statistics.quantiles(waits, n=100)

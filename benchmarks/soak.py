@@ -47,7 +47,7 @@ def main():
     args = parser.parse_args()
     starts, peaks = itertools.count(0, BATCH), []
     print(f"{'seconds':>8} {'inputs':>12} {'memory MB':>10} {'disk MB':>8}")
-    with tempfile.TemporaryDirectory() as state, serving(state) as daemon:
+    with tempfile.TemporaryDirectory() as state, serving("serve", "--state", state) as daemon:
         began = time.monotonic()
         for period in range(1, PERIODS + 1):
             memory = disk = 0.0

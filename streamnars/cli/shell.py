@@ -1,22 +1,9 @@
-"""`streamnars shell`."""
+"""`streamnars shell`. Each dialect imports only what it needs, so as to start quickly."""
 
 import argparse
-import ssl
-import sys
-from contextlib import AbstractAsyncContextManager
 
-import trio
-
-from streamnars.cli.token import add_token_option, find_token
-from streamnars.client import connect
-from streamnars.client.shell import Shell
+from streamnars.cli.token import add_token_option
 from streamnars.errors import SettingsError
-from streamnars.journal.snapshot import reasoning_settings
-from streamnars.protocol.text import render, wants_colour
-from streamnars.records import Output
-from streamnars.replay import Printer
-from streamnars.runtime.embedded import open_reasoner
-from streamnars.runtime.interface import Nars
 from streamnars.settings import Config
 
 
@@ -26,38 +13,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add_token_option(parser)
     parser.add_argument("--tls-ca", metavar="FILE", help="use TLS, trusting this PEM certificate")
+    parser.add_argument(
+        "--dialect",
+        choices=("narsese", "ona"),
+        default="narsese",
+        help="ona speaks the shell protocol of OpenNARS for Applications",
+    )
 
 
 def run(args: argparse.Namespace, config: Config) -> int:
-    return trio.run(_talk, _open(args, config))
+    if args.dialect == "narsese":
+        from streamnars.cli.talk import talk
 
+        return talk(args, config)
+    if args.connect is not None:
+        raise SettingsError("--dialect ona has a reasoner of its own, and cannot --connect")
+    from streamnars.cli.ona import converse
 
-def _open(args: argparse.Namespace, config: Config) -> AbstractAsyncContextManager[Nars]:
-    if args.connect is None:
-        return open_reasoner(config)
-    if reasoning_settings(config) != reasoning_settings(Config()) and args.set:
-        raise SettingsError("a daemon has its own settings; --set cannot change them")
-    try:
-        tls = ssl.create_default_context(cafile=args.tls_ca) if args.tls_ca else None
-    except OSError as error:
-        raise SettingsError(f"cannot use {args.tls_ca} for TLS: {error.strerror}") from None
-    return connect(args.connect, token=find_token(args, config), tls=tls)
-
-
-async def _talk(reasoner: AbstractAsyncContextManager[Nars]) -> int:
-    printer, colour = Printer("text"), wants_colour(sys.stdout)
-
-    def above_prompt(output: Output) -> None:
-        sys.stdout.write(render(output, colour))
-
-    def at_once(output: Output) -> None:
-        printer.write(output)
-        printer.flush()
-
-    async with reasoner as nars:
-        if sys.stdin.isatty() and sys.stdout.isatty():
-            await Shell(nars, above_prompt).converse()
-            return 0
-        shell = Shell(nars, at_once)
-        await shell.follow()
-        return 1 if shell.errors else 0
+    return converse(args.changes)

@@ -14,7 +14,7 @@ from streamnars.replay import Printer, open_logs
 from streamnars.replay.items import decoded
 from streamnars.runtime.feed import refusal
 from streamnars.settings import Config
-from streamnars.settings.load import Changes, load_changes
+from streamnars.settings.load import Changes
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -31,10 +31,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, config: Config) -> int:
     directory = args.state or default_directory()
-    settings = load_changes(args.config, dict(args.set))
     if args.command == "import":
-        return _import(args.file, directory, settings)
-    sys.stdout.buffer.writelines(map(encode, load(directory, settings).export()))
+        return _import(args.file, directory, args.changes)
+    sys.stdout.buffer.writelines(map(encode, load(directory, args.changes).export()))
     return 0
 
 

@@ -13,11 +13,25 @@ import attrs
 import trio
 
 from streamnars.client.hello import Hello
+from streamnars.client.offers import name_of
 from streamnars.client.wire import GREETING_S, DaemonError, Denied, Target, Wire
 from streamnars.errors import InputError
 from streamnars.journal.sessions import WINDOW
 from streamnars.protocol.lines import decode, encode
-from streamnars.records import Ack, Error, Output, Record, Statistics, Stats, Unwatch, Watch
+from streamnars.records import (
+    Ack,
+    Decision,
+    Error,
+    Operation,
+    Output,
+    Record,
+    Statistics,
+    Stats,
+    Subscribe,
+    Surprise,
+    Unwatch,
+    Watch,
+)
 from streamnars.runtime.engine import Receiver, is_notice
 from streamnars.runtime.feed import Item, refusal
 from streamnars.runtime.interface import Link
@@ -39,7 +53,7 @@ class _Batch:
     line: int  # its first line's number for the caller
     file: str | None
     refused: dict[int, Error]  # before sending, by line
-    watches: dict[int, Watch | Unwatch]
+    lasting: dict[int, Record]  # what a new connection must know of, by line
     done: trio.Event = attrs.Factory(trio.Event)
     reply: Output | None = None
 
@@ -53,9 +67,10 @@ class RemoteLink(Link):
         self._unsent: deque[_Batch] = deque()
         self._unanswered: deque[_Batch] = deque()
         self._standing: Standing = {}
+        self._offers: dict[str | None, Operation | Subscribe] = {}  # a subscription has no name
         self._changed = trio.lowlevel.ParkingLot()
         self._closed = False
-        self._restoring = 0  # watches whose new replies are still to come
+        self._restoring = 0  # watches and offers whose new replies are still to come
         self._offset = 0  # from a line's number on this connection to its number in the session
 
     async def call(self, record: Record) -> Output | None:
@@ -116,7 +131,7 @@ class RemoteLink(Link):
     def _pack(self, items: list[Item], first: int, line: int, file: str | None) -> _Batch:
         lines = []
         refused = {}
-        watches = {}
+        lasting: dict[int, Record] = {}
         for number, item in enumerate(items, line):
             text, record = b"\n", None
             try:
@@ -127,11 +142,11 @@ class RemoteLink(Link):
                     text = encode(record)
             except InputError as error:
                 refused[number], text = refusal(error, record, number, file), _STAND_IN
-            if isinstance(record, Watch | Unwatch):
-                watches[number] = record
+            if isinstance(record, Watch | Unwatch | Operation | Subscribe):
+                lasting[number] = record
             lines.append(text)
         lines.append(encode(Stats(self._session)))
-        return _Batch(b"".join(lines), first, len(lines), line, file, refused, watches)
+        return _Batch(b"".join(lines), first, len(lines), line, file, refused, lasting)
 
     async def _wait(self, batch: _Batch) -> None:
         await batch.done.wait()
@@ -141,11 +156,11 @@ class RemoteLink(Link):
             raise trio.ClosedResourceError("the connection is closed")
 
     async def _greet(self, wire: Wire) -> None:
-        """Say hello, and line up the watches and then all that was not answered."""
+        """Say hello, and line up what stands and then all that was not answered."""
         self._unsent.extendleft(reversed(self._unanswered))
         self._unanswered.clear()
         first = self._unsent[0].first if self._unsent else self._next
-        self._restoring = len(self._standing)
+        self._restoring = len(self._standing) + len(self._offers)
         hello = Hello("hello", self._target.token, self._session, first - self._restoring, "hello")
         self._offset = hello.next - 2
         with trio.move_on_after(GREETING_S):
@@ -163,9 +178,13 @@ class RemoteLink(Link):
             held: list[Output] = []
             while True:
                 output = await wire.receive()
-                if self._restoring and not is_notice(output):
-                    self._restoring -= 1
+                if isinstance(output, Surprise | Decision):
+                    # It will not come again, and so must not be lost with an unfinished batch.
                     self._receive(output)
+                elif self._restoring and not is_notice(output):
+                    self._restoring -= 1
+                    if not isinstance(output, Ack):
+                        self._receive(output)
                 elif isinstance(output, Statistics) and output.id == self._session:
                     self._settle(self._unanswered.popleft(), held)
                     held = []
@@ -177,7 +196,9 @@ class RemoteLink(Link):
     async def _send_forever(self, wire: Wire) -> None:
         # A broken connection is for the receiving side to find, after the last replies.
         with suppress(DaemonError):
-            await wire.send(b"".join(map(encode, self._standing.values())))
+            await wire.send(
+                b"".join(map(encode, (*self._offers.values(), *self._standing.values())))
+            )
             while True:
                 texts = []
                 while self._unsent and self._fits(self._unsent[0]):
@@ -199,14 +220,25 @@ class RemoteLink(Link):
             if isinstance(output, Error) and output.line is not None:
                 line = output.line + self._offset - batch.first + batch.line
                 output = batch.refused.get(line) or attrs.evolve(output, file=batch.file, line=line)
-                batch.watches.pop(line, None)
+                batch.lasting.pop(line, None)
             outputs.append(output)
             if not is_notice(output):
                 batch.reply = output
-        for record in batch.watches.values():
-            self._standing = after(self._standing, record)
+        for record in batch.lasting.values():
+            self._keep(record)
         batch.text = b""
         batch.done.set()
         self._changed.unpark_all()
         for output in outputs:
             self._receive(output)
+
+    def _keep(self, record: Record) -> None:
+        """All that is kept has a reply, by which its restoring is counted."""
+        if isinstance(record, Watch | Unwatch):
+            self._standing = after(self._standing, record)
+        elif not isinstance(record, Operation):
+            self._offers[None] = Subscribe(self._session)
+        elif record.withdraw:
+            self._offers.pop(name_of(record), None)
+        else:
+            self._offers[name_of(record)] = attrs.evolve(record, id=self._session)

@@ -2,22 +2,27 @@
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 
 import trio
 
 from streamnars.client.shorthand import HELP, Vocabulary, expand
 from streamnars.protocol.splitter import Splitter
-from streamnars.records import Answers, Error, Output
+from streamnars.records import Answers, Decision, Error, Output, Subscribe
 from streamnars.runtime.feed import Item
 from streamnars.runtime.interface import Link, Nars
 from streamnars.runtime.items import BATCH_ITEMS, split
 
 
 class Shell:
-    """`show` prints an output. `errors` counts the lines refused."""
+    """`show` prints an output. `errors` counts the lines refused.
 
-    def __init__(self, nars: Nars, show: Callable[[Output], None]) -> None:
+    A shell that is `alone` with its reasoner also shows the surprises that only time brings.
+    """
+
+    def __init__(self, nars: Nars, show: Callable[[Output], None], alone: bool) -> None:
+        self._alone = alone
         self.errors = 0
         self._nars = nars
         self._show = show
@@ -31,7 +36,7 @@ class Shell:
         from streamnars.client.prompt import Prompt
 
         prompt = Prompt(self._vocabulary)
-        async with self._nars.open_link(self._receive) as link:
+        async with self._open() as link:
             print("Type help for the commands, and Ctrl-D to leave.")
             with patch_stdout(raw=True):
                 while (text := await prompt.read()) is not None:
@@ -42,7 +47,7 @@ class Shell:
     async def follow(self) -> None:
         """Read standard input that is no terminal."""
         splitter = Splitter()
-        async with self._nars.open_link(self._receive) as link:
+        async with self._open() as link:
             while True:
                 chunk = await trio.to_thread.run_sync(
                     os.read, sys.stdin.fileno(), 65_536, abandon_on_cancel=True
@@ -50,6 +55,13 @@ class Shell:
                 lines = splitter.feed(chunk) if chunk else splitter.close()
                 if not await self._send(link, [item for _, item in lines]) or not chunk:
                     return
+
+    @asynccontextmanager
+    async def _open(self) -> AsyncIterator[Link]:
+        async with self._nars.open_link(self._receive) as link:
+            if self._alone:
+                await link.call(Subscribe())
+            yield link
 
     async def _send(self, link: Link, lines: list[Item]) -> bool:
         """Send lines and wait for their replies. Return whether to go on."""
@@ -75,6 +87,8 @@ class Shell:
         await link.finish()
 
     def _receive(self, output: Output) -> None:
+        if self._alone and type(output) is Decision:
+            return  # it has come as an order to execute
         self.errors += isinstance(output, Error)
         if isinstance(output, Answers):
             for answer in output:

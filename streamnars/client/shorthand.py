@@ -5,23 +5,31 @@ from collections.abc import Iterator
 
 from streamnars.errors import InputError, suggest
 from streamnars.protocol.lines import from_fields
-from streamnars.records import OPS, Ask, Retract, Unwatch, Watch
+from streamnars.records import OPS, Ask, Operation, Predict, Result, Retract, Unwatch, Watch
 from streamnars.runtime.feed import Item
 
 HELP = """\
 <robin --> bird>.      tell; a truth value such as %0.9;0.8% may follow
 <robin --> ?x>?        watch: answer now, and at each change
+<door --> [open]>. :|: an event; with ! in place of the full stop, a goal
 ask STATEMENT          answer once
 why STATEMENT          answer once, with the proof
 unwatch STATEMENT      stop watching
 retract source NAME    take out what a source told; or: retract evidence ID
 rules                  the rules that the instances support
+predict [CONTEXT]      the events expected next
+offer ^NAME            be asked to carry this operation out
+result NUMBER [ERROR]  say how an execution ended
+subscribe              hear of all surprises and decisions in a daemon
 stats                  the counters
 100                    think for so many cycles
 {"op": "tell", ...}    any record, as JSON
 help, quit
 """
-COMMANDS = ("ask", "why", "watch", "unwatch", "retract", "rules", "stats", "help", "quit")
+COMMANDS = (
+    *("ask", "why", "watch", "unwatch", "retract", "rules"),
+    *("predict", "offer", "result", "subscribe", "stats", "help", "quit"),
+)
 WORDS = 10_000  # remembered for completion
 
 _COMMAND = re.compile(r"\s*([a-z]+)(?:\s+|$)")
@@ -40,8 +48,15 @@ def expand(line: str) -> Item:
         return Ask(statement, explain=command == "why")
     if command in ("watch", "unwatch"):
         return Watch(statement) if command == "watch" else Unwatch(statement)
-    if command in ("rules", "stats") and not rest:
+    if command in ("rules", "stats", "subscribe") and not rest:
         return from_fields({"op": command})
+    if command == "predict":
+        return Predict(rest or None)
+    if command == "offer":
+        return Operation(rest)
+    if command == "result":
+        result = re.fullmatch(r"([0-9]{1,18})(?:\s+(.+))?", rest)
+        return Result(int(result[1]), result[2]) if result else InputError("write: result NUMBER")
     if command == "retract":
         match rest.split(maxsplit=1):
             case ["source", name]:

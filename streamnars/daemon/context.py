@@ -41,6 +41,7 @@ class Counters:
     connections: int = 0
     turned_away: int = 0
     stalled: int = 0
+    notices_dropped: int = 0
     datagrams: int = 0
     dropped: dict[str, int] = Factory(
         lambda: dict.fromkeys(("overload", "system", "token", "binary"), 0)

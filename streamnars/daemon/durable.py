@@ -13,6 +13,7 @@ from collections.abc import Iterator, Sequence
 import attrs
 import trio
 
+from streamnars.client.offers import name_of
 from streamnars.control.reasoner import Reasoner
 from streamnars.daemon import gate
 from streamnars.daemon.context import Figure
@@ -25,10 +26,12 @@ from streamnars.protocol.lines import encode
 from streamnars.records import (
     Ack,
     Answers,
+    Operation,
     Output,
     Record,
     RequestId,
     Statistics,
+    Subscribe,
     Think,
     Unwatch,
     Watch,
@@ -46,6 +49,7 @@ class _Group:
     outputs: list[tuple[int, Output]] = attrs.Factory(list)
     recorded: list[Recorded] = attrs.Factory(list)
     undo: list[tuple[Peer, Batch, int, Standing]] = attrs.Factory(list)
+    offers: list[tuple[Peer, Operation]] = attrs.Factory(list)
     work_s: float = 0.0
 
 
@@ -78,7 +82,10 @@ class DurableEngine(Engine[Peer]):
         self._group = _Group()
         self._cycles = 0  # thought since the group's last line
         self._committing = False
+        self._waiting: list[Peer] = []
         self._work = trio.Event()
+        self._offers: dict[str, tuple[Peer, Operation]] = {}  # as last committed
+        self._reclaim_offers()
 
     @property
     def refusal(self) -> str | None:
@@ -125,6 +132,10 @@ class DurableEngine(Engine[Peer]):
     def _advance(self, client: Peer, batch: Batch, deadline: float) -> None:
         if self.halted:
             return
+        if client.patient and self.refusal is not None and batch.items:
+            client.pause(True)
+            self._waiting.append(client)
+            return
         self._group.undo.append((client, batch, batch.position, client.standing))
         try:
             super()._advance(client, batch, deadline)
@@ -147,7 +158,7 @@ class DurableEngine(Engine[Peer]):
         if type(item) is Renewal:
             self._renew(client, item)
             return None
-        if client.session is None or line is None or isinstance(item, gate.READING):
+        if client.session is None or line is None or isinstance(item, gate.REPEATABLE):
             return self._take(client, item, line)
         session, number = self.sessions.open(client.session), line + client.offset
         if session.took(number):
@@ -171,8 +182,12 @@ class DurableEngine(Engine[Peer]):
             raise _Fault(record.id) from error
         if not isinstance(record, gate.PASSIVE):
             self._write(text)
+            if type(record) is Operation:
+                self._group.offers.append((client, record))
         elif isinstance(record, Watch | Unwatch):
             self._stand(client, after(client.standing, record))
+        elif isinstance(record, Subscribe):
+            client.subscribed = True
         elif self._recorder is not None:
             self._record(text)
         return record
@@ -196,8 +211,24 @@ class DurableEngine(Engine[Peer]):
             self._write(encode(record))
 
     def _disconnect(self, client: Peer) -> None:
+        for withdrawal in self.reasoner.withdrawals(client.number):
+            self._step_own(withdrawal)
+            self._group.offers.append((client, withdrawal))
+            self._work.set()
+            self._wake.unpark_all()
         super()._disconnect(client)
         self._stand(client, {})
+
+    def _reclaim_offers(self) -> None:
+        """Stored state does not say whose an operation is. Those that nobody has are withdrawn."""
+        for withdrawal in self.reasoner.withdrawals(None):
+            client, offer = self._offers.get(withdrawal.name, (None, withdrawal))
+            if client is None or client.number not in self.clients:
+                self._step_own(withdrawal)
+            else:
+                self.reasoner.step(offer, client.number)
+                self._write(encode(offer))
+            self._work.set()
 
     def _stand(self, client: Peer, standing: Standing) -> None:
         if self._recorder is not None and (standing or client.standing):
@@ -239,8 +270,11 @@ class DurableEngine(Engine[Peer]):
 
     async def _commit_forever(self) -> None:
         while True:
-            with trio.move_on_after(math.inf if self.refusal is None else RETRY_S):
+            troubled = self.refusal is not None or self._waiting
+            with trio.move_on_after(RETRY_S if troubled else math.inf):
                 await self._work.wait()
+            while self._waiting:
+                self._waiting.pop().pause(False)
             if self.keeper is None:
                 with trio.CancelScope(shield=True):
                     await self._send(self._cut())
@@ -270,17 +304,23 @@ class DurableEngine(Engine[Peer]):
         self.halted = False
 
     async def _send(self, group: _Group) -> None:
+        for client, offer in group.offers:
+            if offer.withdraw:
+                self._offers.pop(name_of(offer), None)
+            else:
+                self._offers[name_of(offer)] = (client, offer)
         if self._recorder is not None and group.recorded:
             await trio.to_thread.run_sync(self._recorder.write, group.recorded)
         self._deliver(group.outputs)
 
     def _rewind(self, undo: Sequence[tuple[Peer, Batch, int, Standing]]) -> None:
-        """Put input back to where the last commit left it, and set the watches up anew."""
+        """Put input back to where the last commit left it, and set up anew what clients had."""
         for client, batch, position, standing in reversed(undo):
             batch.position, client.standing = position, standing
             if batch in client.queue:
                 client.queue.remove(batch)
             client.queue.appendleft(batch)
         self._ticked = -math.inf
+        self._reclaim_offers()
         for client in self.clients.values():
             client.renew_watches()

@@ -87,7 +87,10 @@ class Front:
                     serve = partial(lines.serve_lines, context, trusted=listener.kind == "unix")
                     clients.start_soon(door.listen, port, tls, serve, lines.turn_away)
                 place = str(sockets.bound_place(listener, port))
-                log("info", "listening", **{listener.kind: place}, tls=tls is not None)
+                where = {listener.kind: place}
+                if listener.kind == "http":
+                    where["page"] = f"{'https' if tls else 'http'}://{place}/"
+                log("info", "listening", **where, tls=tls is not None)
             for inlet in inlets:
                 clients.start_soon(inlet, context)
             log("info", "ready", **facts, concepts=service.statistics().concepts)

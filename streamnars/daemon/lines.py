@@ -29,7 +29,7 @@ _UNDECIDED = re.compile(rb"[A-Z-]{0,64}(?: [a-z]{0,5})?")
 
 async def serve_lines(context: Context, stream: trio.abc.Stream, trusted: bool) -> None:
     """Serve a connection until it ends. A `trusted` one needs no token."""
-    outbox = Outbox()
+    outbox = Outbox(context.counters)
     client = outbox.client = context.engine.connect(outbox.put)
     try:
         async with background() as nursery:

@@ -4,7 +4,7 @@ from typing import Any
 
 from attrs import define
 
-from streamnars.records import Answer, Answers, Error, Output, Record, RequestId
+from streamnars.records import Answer, Answers, Error, Output, Record, RequestId, Subscribe
 from streamnars.runtime.engine import Batch, Client, Receiver, is_notice
 from streamnars.runtime.feed import Item
 from streamnars.runtime.log import log
@@ -30,8 +30,9 @@ class Caller(Client):
         self.standing: Standing = {}
         self.session: str | None = None
         self.offset = 0
+        self.patient = False  # its input waits while none can be stored, and is not refused
         self._send = receive
-        self._heard: dict[Key, tuple[Answer, ...]] = {}
+        self._heard: dict[Key, tuple[tuple[Answer, ...], bool]] = {}
 
     def stand(self, standing: Standing) -> None:
         self.standing = standing
@@ -43,9 +44,10 @@ class Caller(Client):
 
     def _pass_on(self, output: Output) -> None:
         if isinstance(output, Answers) and (key := (output.id, output.question)) in self.standing:
-            if is_notice(output) and self._heard.get(key) == output.answers:
+            news = (output.answers, output.complete)
+            if is_notice(output) and self._heard.get(key) == news:
                 return
-            self._heard[key] = output.answers
+            self._heard[key] = news
         try:
             self._send(output)
         except Exception:
@@ -56,6 +58,7 @@ class Caller(Client):
 class Peer(Caller):
     """A caller whose watches stand in this process's reasoner."""
 
+    subscribed = False
     _suspended = False
 
     def suspend(self) -> None:
@@ -72,6 +75,8 @@ class Peer(Caller):
 
     def renew_watches(self) -> None:
         """Ahead of any input, and in this client's own share of time."""
+        if self.subscribed and not self.closed:
+            self._engine.reasoner.step(Subscribe(), self.number)
         if self.standing and not self.closed:
             renewals: list[Item] = [Renewal(key) for key in self.standing]
             self.queue.appendleft(Batch(renewals, 1, None, flush=False))

@@ -1,5 +1,6 @@
 """A daemon's life: recover, listen, drain, save."""
 
+import time
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
@@ -19,6 +20,8 @@ from streamnars.runtime.scope import background
 from streamnars.settings import Config
 from streamnars.settings.load import Changes, differences
 
+_AHEAD_S = 60.0
+
 
 async def live(
     front: Front,
@@ -37,6 +40,12 @@ async def live(
         state = State(Reasoner(settle(Config())), Sessions(), current=True)
     else:
         state = store.recover(settle)
+    if state.reasoner.now > time.time() + _AHEAD_S:
+        log(
+            "warning",
+            "stored time is in the future; nothing ages until then",
+            at=state.reasoner.now,
+        )
     front.bind()
     if store is not None and not state.current:
         store.replace(state.reasoner, state.sessions)

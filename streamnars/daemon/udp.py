@@ -8,18 +8,16 @@ import trio
 
 from streamnars.client.hello import read_hello
 from streamnars.daemon.context import Context
+from streamnars.daemon.oneway import Complaints, restricted
 from streamnars.errors import InputError
-from streamnars.protocol.lines import decode
 from streamnars.records import Error, Output, Tell
 from streamnars.runtime.feed import Item
 from streamnars.runtime.items import split
-from streamnars.runtime.log import log
 
 QUEUED_BYTES = 2_000_000
 _DATAGRAM_BYTES = 65_536
 _BURST_BYTES = 32_000  # read in one turn
 _OVERHEAD_BYTES = 100  # so that empty datagrams count too
-_COMPLAINT_S = 10.0
 _SO_RXQ_OVFL = 40  # Linux: attach the count of datagrams that the system dropped
 
 
@@ -27,14 +25,12 @@ class _Receiver:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._counters = context.counters
-        self._complain_at = 0.0
+        self._complaints = Complaints("a line sent by UDP was refused")
 
     def hear(self, output: Output) -> None:
         if isinstance(output, Error):
             self._counters.udp_errors += 1
-            if trio.current_time() >= self._complain_at:
-                self._complain_at = trio.current_time() + _COMPLAINT_S
-                log("warning", "a line sent by UDP was refused", cause=output.message)
+            self._complaints.make(cause=output.message)
 
     def unpack(self, datagram: bytes) -> list[Item]:
         # A web page can have a browser send STUN here, with text of its choosing inside.
@@ -47,21 +43,11 @@ class _Receiver:
             return self._drop("token")
         if not self._context.accepts(hello.token if hello else None):
             return self._drop("token")
-        return [_evidence(line) for line in (lines[1:] if hello else lines)]
+        return [restricted(line, (Tell,)) for line in (lines[1:] if hello else lines)]
 
     def _drop(self, reason: str) -> list[Item]:
         self._counters.dropped[reason] += 1
         return []
-
-
-def _evidence(line: Item) -> Item:
-    try:
-        record = decode(line) if isinstance(line, str) else line
-    except InputError as error:
-        return error
-    if isinstance(record, Tell | InputError):
-        return record
-    return "" if record is None else InputError(f"UDP takes only tell, not {record.op}")
 
 
 async def serve_udp(context: Context, port: socket.socket) -> None:

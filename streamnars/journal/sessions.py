@@ -12,7 +12,7 @@ _WHOLE_WINDOW = (1 << WINDOW) - 1
 class Session:
     """Lines up to `last` were taken, but for line `last - n` where bit n of `refused` is set."""
 
-    last: int = 0
+    last: int = -(2**63)  # before any line, though a client may count from 0 or below
     refused: int = 0
 
     def took(self, number: int) -> bool:

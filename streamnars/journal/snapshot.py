@@ -38,27 +38,37 @@ def reasoning_settings(config: Config) -> dict[str, Any]:
     return settings
 
 
+def encode(reasoner: Reasoner, sessions: Sessions, sequence: int) -> bytes:
+    content = {
+        "format": FORMAT,
+        "release": VERSION,
+        "sequence": sequence,
+        "settings": reasoning_settings(reasoner.config),
+        "sessions": sessions.snapshot(),
+        "reasoner": reasoner.snapshot(),
+    }
+    return gzip.compress(json.dumps(content, separators=(",", ":")).encode(), 1, mtime=0)
+
+
 def write(descriptor: int, reasoner: Reasoner, sessions: Sessions, sequence: int) -> None:
     """Write, sync and close an open file."""
     with open(descriptor, "wb") as file:
-        content = {
-            "format": FORMAT,
-            "release": VERSION,
-            "sequence": sequence,
-            "settings": reasoning_settings(reasoner.config),
-            "sessions": sessions.snapshot(),
-            "reasoner": reasoner.snapshot(),
-        }
-        file.write(gzip.compress(json.dumps(content, separators=(",", ":")).encode(), 1, mtime=0))
+        file.write(encode(reasoner, sessions, sequence))
         file.flush()
         os.fsync(descriptor)
 
 
 def read(path: Path) -> Snapshot | None:
     try:
-        content = json.loads(gzip.decompress(path.read_bytes()))
+        return decode(path.read_bytes(), path)
     except FileNotFoundError:
         return None
+
+
+def decode(packed: bytes, path: Path) -> Snapshot:
+    """`path` is for messages."""
+    try:
+        content = json.loads(gzip.decompress(packed))
     except (gzip.BadGzipFile, zlib.error, EOFError, ValueError, RecursionError) as error:
         raise damaged(path, error) from None
     check_format(path, content.get("format") if isinstance(content, dict) else None)
@@ -66,3 +76,9 @@ def read(path: Path) -> Snapshot | None:
         return msgspec.convert(content, Snapshot)
     except (msgspec.ValidationError, SettingsError) as error:
         raise damaged(path, error) from None
+
+
+def revive(state: dict[str, Any], config: Config, *, derivations: bool = False) -> Reasoner:
+    reasoner = Reasoner(config, derivations=derivations)
+    reasoner.restore(state)
+    return reasoner

@@ -228,10 +228,10 @@ def _rebuild(
     config = _settle(config, stored.settings)
     same = reasoning_settings(config) == reasoning_settings(stored.settings)
     direct = not entries or (same and not derivations)
-    reasoner = Reasoner(config, derivations=derivations) if direct else Reasoner(stored.settings)
     sessions = Sessions()
     try:
-        reasoner.restore(stored.reasoner)
+        first = config if direct else stored.settings
+        reasoner = snapshot.revive(stored.reasoner, first, derivations=direct and derivations)
     except StateError as error:
         raise StateError(f"{directory / snapshot.NAME}: {error}") from None
     sessions.update(stored.sessions)
@@ -247,7 +247,5 @@ def _rebuild(
             ) from None
         sessions.update(entry.sessions)
     if not direct:
-        held = reasoner.snapshot()
-        reasoner = Reasoner(config, derivations=derivations)
-        reasoner.restore(held)
+        reasoner = snapshot.revive(reasoner.snapshot(), config, derivations=derivations)
     return State(reasoner, sessions, current=same and stored.release == VERSION)

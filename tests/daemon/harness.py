@@ -1,5 +1,6 @@
 """Daemons as processes, and plain clients of the line protocol."""
 
+import itertools
 import json
 import os
 import re
@@ -10,7 +11,9 @@ import time
 
 import httpx
 
-COMMAND = [sys.executable, "-m", "streamnars"]
+# To test one build against another, name the Python that is to run the daemons.
+PYTHON = os.environ.get("STREAMNARS_DAEMON_PYTHON", sys.executable)
+COMMAND = [PYTHON, "-m", "streamnars"]
 PATIENCE_S = 60
 BIRD = "<robin --> bird>"
 
@@ -26,6 +29,15 @@ def ask(statement=BIRD, **fields):
 def as_bytes(lines):
     texts = (line if isinstance(line, str) else json.dumps(line) for line in lines)
     return "".join(f"{text}\n" for text in texts).encode()
+
+
+def patched(code):
+    """The command line, run after `code`."""
+    return [
+        PYTHON,
+        "-c",
+        f"{code}\nimport sys, streamnars.cli\nsys.exit(streamnars.cli.main())",
+    ]
 
 
 def until(condition):
@@ -74,6 +86,11 @@ class Line:
         self.send(*lines)
         return [self.read() for _ in lines]
 
+    def talk(self, *lines):
+        """Send lines, and return all that comes until they are answered."""
+        self.send(*lines, {"op": "stats", "id": "through"})
+        return list(itertools.takewhile(lambda o: o.get("id") != "through", iter(self.read, None)))
+
     def total(self, statement=BIRD):
         (reply,) = self.call(ask(statement))
         return sum(answer["positive"] for answer in reply["answers"])
@@ -86,13 +103,13 @@ class Line:
 class Daemon:
     """`cleanup` is the ExitStack that ends it, and its clients."""
 
-    def __init__(self, cleanup, directory, args, program=COMMAND, **extra):
+    def __init__(self, cleanup, directory, args, program=COMMAND, verb="serve", **extra):
         self._cleanup = cleanup
         self.directory = directory
         self._log = directory / f"daemon-{time.monotonic_ns()}.log"
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
-                [*program, "serve", *args],
+                [*program, verb, *args],
                 cwd=directory,
                 env=environment(directory, **extra),
                 stderr=log,

@@ -96,7 +96,7 @@ def test_completion_depends_on_the_place():
     vocabulary = Vocabulary()
     vocabulary.learn("<red-robin --> retriever>.")
     for before, words in (
-        ("re", ["retract"]),
+        ("re", ["retract", "result"]),
         ("<re", ["retriever", "red-robin"]),
         ("retract s", ["source"]),
         ('{"op": "wa', ["watch", "want"]),

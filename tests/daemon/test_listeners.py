@@ -189,3 +189,10 @@ def test_a_browser_at_the_line_port_is_dropped(shared, start):
     (reply,) = line.rest()
     assert "not HTTP" in reply["message"]
     assert shared.connect().total("<j --> smuggled>") == 0
+
+
+def test_a_session_may_count_from_zero(shared):
+    for _ in range(2):
+        hello = {"op": "hello", "session": "from zero", "next": 0, "id": "h"}
+        shared.connect().call(hello, report("<k --> first>", id=0))
+    assert shared.connect().total("<k --> first>") == 1

@@ -2,11 +2,13 @@ import socket
 from contextlib import suppress
 
 import pytest
+import trio
 
 from streamnars import Reasoner
+from streamnars.daemon.context import Counters
 from streamnars.daemon.outbox import OUTBOX_BYTES, Outbox
 from streamnars.daemon.peer import Peer
-from streamnars.records import Ack, Answers
+from streamnars.records import Ack, Answers, Decision, Execute
 from streamnars.runtime.engine import Engine
 from tests.daemon.harness import BIRD, as_bytes, ask, report, until
 
@@ -94,3 +96,20 @@ def test_a_flood_leaves_others_their_share(serve):
     assert len(line.call(*[report("<small --> share>", id=1)] * 10)) == 10
     assert line.total() < sent // 26
     assert [path.suffix for path in daemon.directory.iterdir()] == [".log"]
+
+
+async def test_unread_surprises_are_dropped_and_unread_orders_end_the_connection():
+    counters = Counters()
+    outbox = Outbox(counters)
+    client = outbox.client = Engine(Reasoner(), None, Peer).connect(outbox.put)
+    fields = (1, "^go", (), "^go", "goal", "x" * 10_000, 0.9, 0.0)
+    for _ in range(2_000):
+        outbox.put(Decision(*fields))
+    assert not client.paused
+    assert (
+        counters.notices_dropped + len(await outbox.take()) == 2_000 < 2 * counters.notices_dropped
+    )
+    for _ in range(2_000):
+        outbox.put(Execute(*fields))
+    with pytest.raises(trio.TooSlowError):
+        await outbox.take()
