@@ -56,6 +56,8 @@ class Daemon:
                 for _ in range(skipped):
                     replies.readline()
                 reply = json.loads(replies.readline())
+                while reply["type"] == "surprise":
+                    reply = json.loads(replies.readline())
                 assert reply["type"] != "error", reply
                 return reply
 

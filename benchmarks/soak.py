@@ -1,4 +1,4 @@
-"""Ever new terms, ids and sources into a daemon. Memory and disk must be flat after warm-up."""
+"""Ever new terms, ids, sources and events into a daemon. Memory and disk must go flat."""
 
 import argparse
 import itertools
@@ -29,6 +29,10 @@ def batch(start):
         }
         for n in range(start, start + BATCH)
     ]
+    for n in range(start + 2, start + BATCH, 5):
+        context = f"case{n // 25}"
+        statement = f"<{context} --> [step{n % 25}-{n // 10_000}]>"
+        records[n - start].update(statement=statement, event=True, context=context)
     return "".join(json.dumps(record) + "\n" for record in records).encode() + BARRIER
 
 

@@ -1,5 +1,6 @@
 """A run of one client's lines: sent to their shards, and then answered in order."""
 
+from bisect import bisect_left
 from typing import TYPE_CHECKING, Literal
 
 import attrs
@@ -23,7 +24,9 @@ from streamnars.records import (
     Predict,
     Record,
     RequestId,
+    Reset,
     Result,
+    Retract,
     Rules,
     Stats,
     Subscribe,
@@ -35,6 +38,7 @@ from streamnars.records import (
 )
 from streamnars.runtime.engine import Batch
 from streamnars.runtime.feed import Item, refusal
+from streamnars.runtime.standing import after
 
 if TYPE_CHECKING:
     from streamnars.cluster.guest import Guest
@@ -92,9 +96,10 @@ class Dispatch:
         router, ids = self._gateway.router, self._ids
         field, shard_of, home = router.key, router.shard_of, router.home
         segments = [share.segment for share in self._slip.shares]
+        known: dict[str, int] = {}
         for place in range(start, len(items)):
             line = items[place]
-            if type(line) is not str or not line.startswith("{"):
+            if type(line) is not str:
                 return place
             try:
                 head = _read_head(line)
@@ -107,7 +112,9 @@ class Dispatch:
                 key = (context or head.source) if field == "context" else getattr(head, field)
             if key is None or context == EVERYWHERE or head.tense is not None:
                 return place
-            shard = shard_of(key)
+            shard = known.get(key)
+            if shard is None:
+                shard = known[key] = shard_of(key)
             segment = segments[shard]
             segment.places.append(place)
             segment.lines.append(line)
@@ -126,7 +133,7 @@ class Dispatch:
             record = decode(item) if isinstance(item, str) else item
             if record is None:
                 return True
-            if self.unsettled and not isinstance(record, Ask | Rules | Predict | Stats):
+            if self.unsettled and not self._only_asks(record):
                 return False
             gate.check(record, self._guest.standing, self._gateway.config)
             self._route(place, record)
@@ -135,6 +142,12 @@ class Dispatch:
         except InputError as error:
             self._held[place] = refusal(error, record, None, None)
         return True
+
+    def _only_asks(self, record: Record) -> bool:
+        if isinstance(record, Watch):
+            # One that is given again takes the place of the first.
+            return len(after(self._guest.standing, record)) > len(self._guest.standing)
+        return isinstance(record, Ask | Rules | Predict | Stats)
 
     def _route(self, place: int, record: Record) -> None:
         guest, router, slip = self._guest, self._gateway.router, self._slip
@@ -160,17 +173,21 @@ class Dispatch:
         else:
             if isinstance(record, Operation) and guest.offer(record):
                 self._held[place] = record
+            elif isinstance(record, Retract | Reset):
+                router.forget(record)
             slip.send(place, record, router.all)
 
     async def deliver(self) -> None:
         await self._slip.wait()
         results, held, ids = self._slip.results(), self._held, self._ids
-        receive = self._guest.receive
-        for place in sorted({*results, *held, *ids}) if results or held else ids:
+        places, start = list(ids), 0
+        for place in (*sorted({*results, *held}), len(self._batch.items)):
+            end = bisect_left(places, place)
+            if not self._guest.closed:
+                self._guest.acknowledge(map(ids.__getitem__, places[start:end]))
+            start = end + (place in ids)
             if place in results or place in held:
                 await self._answer(place, results.get(place, {}))
-            else:
-                receive(Ack(ids[place]))
         self.delivered.set()
 
     async def _answer(self, place: int, results: dict[int, Reply | Refusal]) -> None:

@@ -44,7 +44,8 @@ class Gateway:
         self.errors = 0
         self._log = log
         self._nursery = nursery
-        self._numbers = itertools.count(1)
+        # The log names the clients of earlier gateways too.
+        self._numbers = itertools.count(time.time_ns() // 1_000)
         self._commits = 0
         self._stirred = trio.lowlevel.ParkingLot()
         for lane in lanes:

@@ -51,6 +51,7 @@ class Share:
     segment: Segment
     needed: bool = False
     lasting: bool = False
+    flush: bool = False  # the watches must be up to date after it
     results: Results | None = None
     done: trio.Event = Factory(trio.Event)
 
@@ -80,7 +81,6 @@ class Lane:
         self._open: list[Share] = []  # all that are not answered, in order
         self._queue: list[bytes] = []  # logged, and not yet sent
         self._filled = trio.lowlevel.ParkingLot()
-        self._flush = False
         self._stopping = False
         self._due = math.inf
         self._work_s = 0.0
@@ -90,12 +90,11 @@ class Lane:
         """Whether to commit its input now. While some still waits, more can join that commit."""
         return bool(self.outgoing) and not self._queue
 
-    def submit(self, share: Share, flush: bool = False) -> None:
+    def submit(self, share: Share) -> None:
         if self.absent and not share.needed and (len(self._open) < _BACKLOG or not share.lasting):
             share.done.set()
             if not share.lasting:
                 return
-        self._flush |= flush
         self.outgoing.append(share)
         self._open.append(share)
         self.stirred.unpark_all()
@@ -126,7 +125,7 @@ class Lane:
             await self._wait_for_input()
             entries, self._queue = self._queue, []
             self.stirred.unpark_all()
-            flush, self._flush = self._flush, self._flush and bool(self.outgoing)
+            flush = any(share.flush for share in self._open)
             async with self._timed():
                 outcome: Outcome = await self._call("step", entries, flush)
                 self._stepped += len(entries)

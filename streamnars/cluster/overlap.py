@@ -8,6 +8,8 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 
+import attrs
+
 from streamnars import limits
 from streamnars.cluster.messages import Part
 from streamnars.control.reasoner import Reasoner
@@ -19,6 +21,8 @@ from streamnars.rules.derivation import Derivation
 from streamnars.search import explain
 from streamnars.search.base import Sum, roots_of
 from streamnars.temporal.rates import Reading
+from streamnars.terms.parser import parse
+from streamnars.terms.table import TermTable
 from streamnars.terms.term import NEGATION
 
 Marks = frozenset[str] | None
@@ -39,6 +43,9 @@ class Overlap:
     def hold(self, tell: Tell, shared: bool) -> None:
         side = self.shared if shared else self.borrowed
         forgotten = side.memory.forgotten
+        if has_counted(side, tell):
+            # The shard has forgotten the id, and has counted the report again.
+            tell = attrs.evolve(tell, evidence=None)
         # A definition is refused if it conflicts with one that only the shard has forgotten.
         with suppress(InputError):
             side.step(tell)
@@ -142,6 +149,15 @@ class Overlap:
         if why.rule == "evidence":
             return self._marks(why.statement) != _NONE
         return any(map(self._may_overlap, why.premises))
+
+
+def has_counted(reasoner: Reasoner, tell: Tell) -> bool:
+    ledger = reasoner.memory.ledger
+    if tell.evidence is None or tell.evidence not in ledger.ids:
+        return False
+    statement = parse(TermTable(), tell.statement)
+    told = statement.parts[0] if statement.connector == NEGATION else statement
+    return ledger.has_counted(tell.evidence, told.text)
 
 
 def _held(side: Reasoner, text: str) -> Evidence | None:

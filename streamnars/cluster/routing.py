@@ -6,7 +6,7 @@ from typing import Final
 
 from streamnars.cluster.messages import BORROWED, SHARED
 from streamnars.errors import InputError
-from streamnars.records import Ask, Predict, Rules, Tell
+from streamnars.records import Ask, Predict, Reset, Retract, Rules, Tell
 
 KEYS: Final = ("context", "source", "evidence")
 EVERYWHERE: Final = "*"  # as a report's context
@@ -40,6 +40,14 @@ class Router:
         if len(self._homes) >= self._horizon:
             self._older, self._homes = self._homes, {}
         return home
+
+    def forget(self, record: Retract | Reset) -> None:
+        """An id that was taken out may be told again anywhere."""
+        for homes in (self._homes, self._older):
+            if isinstance(record, Reset):
+                homes.clear()
+            elif record.evidence is not None and record.source is None:
+                homes.pop(record.evidence, None)
 
     def report(self, tell: Tell) -> dict[int, int | None]:
         """Its shards, each with the role that it has there."""

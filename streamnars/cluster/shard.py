@@ -25,7 +25,7 @@ from streamnars.cluster.messages import (
     Results,
     Segment,
 )
-from streamnars.cluster.overlap import Overlap
+from streamnars.cluster.overlap import Overlap, has_counted
 from streamnars.control.reasoner import Reasoner
 from streamnars.daemon import gate
 from streamnars.daemon.peer import INTERNAL
@@ -51,7 +51,6 @@ from streamnars.records import (
 from streamnars.runtime.feed import refusal
 from streamnars.runtime.log import log
 from streamnars.settings import Config
-from streamnars.terms import canonical
 
 GATEWAY = -1
 _CHEAP_S = 0.002  # a report on the watches that costs less is made after every call
@@ -139,7 +138,10 @@ class Shard:
 
     def names(self, sequence: int) -> Names:
         self._expect(sequence)
-        held, shared, borrowed = (each.memory.ledger.ids for each in self._all())
+        held, shared, borrowed = (
+            {name: None for name, receipt in ids.items() if not receipt.is_retracted()}
+            for ids in (each.memory.ledger.ids for each in self._all())
+        )
         own = [name for name in held if name not in shared and name not in borrowed]
         return Names(own, list(shared), [each.name for each in self._reasoner.withdrawals(None)])
 
@@ -204,7 +206,7 @@ class Shard:
         if isinstance(record, Unwatch):
             self._unwatch(record)
             return None
-        counted = isinstance(record, Tell) and self._has_counted(record)
+        counted = isinstance(record, Tell) and has_counted(reasoner, record)
         reply = reasoner.step(record, GATEWAY if isinstance(record, Operation) else client)
         if isinstance(record, Tell) and not counted:
             self._overlap.hold(record, role == SHARED)
@@ -215,18 +217,13 @@ class Shard:
             return self._reply(record, reply, role == POOLED)
         return None
 
-    def _has_counted(self, tell: Tell) -> bool:
-        ledger = self._reasoner.memory.ledger
-        if tell.evidence is None or tell.evidence not in ledger.ids:
-            return False
-        return ledger.has_counted(tell.evidence, canonical(tell.statement))
-
     def _lacks(self, record: Record | None) -> bool:
         if not isinstance(record, Retract):
             return False
         ledger = self._reasoner.memory.ledger
         if record.source is None:
-            return record.evidence not in ledger.ids
+            # It may hold a shared report whose id it has forgotten, though other shards have not.
+            return all(record.evidence not in each.memory.ledger.ids for each in self._all())
         try:
             ledger.sources.check(record.source)
         except InputError as error:

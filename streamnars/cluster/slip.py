@@ -35,8 +35,9 @@ class Slip:
         """`flush` also has every shard bring its watches up to date."""
         for lane, share, asked in zip(self._lanes, self.shares, self._asked, strict=True):
             share.needed = len(share.segment.lines) > asked
+            share.flush = flush
             if share.segment.lines or flush:
-                lane.submit(share, flush)
+                lane.submit(share)
             else:
                 share.done.set()
 

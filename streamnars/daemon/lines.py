@@ -31,6 +31,7 @@ async def serve_lines(context: Context, stream: trio.abc.Stream, trusted: bool) 
     """Serve a connection until it ends. A `trusted` one needs no token."""
     outbox = Outbox(context.counters)
     client = outbox.client = context.engine.connect(outbox.put)
+    client.acknowledge = outbox.acknowledge
     try:
         async with background() as nursery:
             reader = _Reader(context, stream, client, outbox, trusted)

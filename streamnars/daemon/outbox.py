@@ -1,18 +1,27 @@
 """What waits to be sent to one client."""
 
 import itertools
+from collections.abc import Iterable
 
+import msgspec
 import trio
 
 from streamnars.daemon.context import Counters
 from streamnars.daemon.peer import Caller
 from streamnars.protocol.outputs import encode_output
-from streamnars.records import Answers, Decision, Execute, Output, Surprise
+from streamnars.records import Ack, Answers, Decision, Execute, Output, RequestId, Surprise
 from streamnars.runtime.engine import is_notice
 
 OUTBOX_BYTES = 1_000_000
 SUSPEND_S = 0.1
 OVERFLOW_BYTES = 16_000_000  # of orders to execute, which nothing else holds back
+
+
+class _Ack(msgspec.Struct, tag=Ack.type, gc=False):
+    id: RequestId
+
+
+_encode_lines = msgspec.json.Encoder().encode_lines
 
 
 class Outbox:
@@ -43,19 +52,28 @@ class Outbox:
         if unbidden and self._unbidden > OVERFLOW_BYTES:
             return
         key: object = next(self._numbers)
+        if self._size >= OUTBOX_BYTES and isinstance(output, Answers) and is_notice(output):
+            key = (output.id, output.question)
+        line = encode_output(output)
+        if unbidden:
+            self._unbidden += len(line)
+        self._add(key, line)
+
+    def acknowledge(self, ids: Iterable[RequestId]) -> None:
+        """The same as putting an `Ack` for each, at a tenth of the cost."""
+        if text := _encode_lines(map(_Ack, ids)):
+            self._add(next(self._numbers), text)
+
+    def _add(self, key: object, text: bytes) -> None:
         if self._size >= OUTBOX_BYTES:
             if not self.client.paused:
                 self._full_since = trio.current_time()
                 self.client.pause(True)
             elif trio.current_time() - self._full_since > SUSPEND_S:
                 self.client.suspend()
-            if isinstance(output, Answers) and is_notice(output):
-                key = (output.id, output.question)
-                self._size -= len(self._lines.pop(key, b""))
-        line = self._lines[key] = encode_output(output)
-        self._size += len(line)
-        if unbidden:
-            self._unbidden += len(line)
+            self._size -= len(self._lines.pop(key, b""))
+        self._lines[key] = text
+        self._size += len(text)
         if self._filled:
             self._filled.unpark_all()
 

@@ -1,10 +1,11 @@
 """A client of the daemon."""
 
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from attrs import define
 
-from streamnars.records import Answer, Answers, Error, Output, Record, RequestId, Subscribe
+from streamnars.records import Ack, Answer, Answers, Error, Output, Record, RequestId, Subscribe
 from streamnars.runtime.engine import Batch, Client, Receiver, is_notice
 from streamnars.runtime.feed import Item
 from streamnars.runtime.log import log
@@ -31,6 +32,8 @@ class Caller(Client):
         self.session: str | None = None
         self.offset = 0
         self.patient = False  # its input waits while none can be stored, and is not refused
+        # A listener may put a quicker way here.
+        self.acknowledge: Callable[[Iterable[RequestId]], None] = self._acknowledge
         self._send = receive
         self._heard: dict[Key, tuple[tuple[Answer, ...], bool]] = {}
 
@@ -41,6 +44,10 @@ class Caller(Client):
 
     def suspend(self) -> None:
         """Its output has gone unread for some time."""
+
+    def _acknowledge(self, ids: Iterable[RequestId]) -> None:
+        for id in ids:
+            self.receive(Ack(id))
 
     def _pass_on(self, output: Output) -> None:
         if isinstance(output, Answers) and (key := (output.id, output.question)) in self.standing:

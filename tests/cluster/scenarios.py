@@ -90,6 +90,11 @@ def test_the_manual(valkey, start, tmp_path):
     assert (
         gateway.http().get("/stats", headers={"origin": "http://page.example"}).status_code == 403
     )
+    with gateway.http().stream("GET", "/watch", params={"statement": BIRD}) as response:
+        events = (row for row in response.iter_lines() if row.startswith("data: "))
+        assert '"answers":[]' in next(events)
+        gateway.connect().send(report(source=WEST))
+        assert '"positive":1.0' in next(events)
     listening = subprocess.check_output(["ss", "-Hltn"], text=True).splitlines()
     assert all("127.0.0.1" in row.split()[3] for row in listening)
     gateway.stop()
@@ -144,13 +149,20 @@ async def test_killing_a_shard_the_gateway_or_valkey_loses_and_repeats_nothing(v
             valkey.start()
             await progress(updates)
             assert "waiting for Valkey" in gateway.log
+            shards = [Path(f"/proc/{pid}") for _, pid in whereabouts(gateway).values()]
             gateway.kill()
             gateway = await trio.to_thread.run_sync(launch)
             await progress(updates)
+            assert not any(shard.exists() for shard in shards)
             calm.set()
         assert exact(await nars.ask(BIRD)) == exact(alone(lines).ask(BIRD))
     agrees(gateway, lines)
-    gateway.stop()
+
+    valkey.call("FLUSHALL")
+    line = gateway.connect()
+    line.send(report(id="never"))
+    assert (gateway.process.wait(30), line.rest()) == (2, [])
+    assert "has lost entries" in gateway.log
 
 
 def test_two_nodes_in_two_networks(valkey, start, cleanup, tmp_path):

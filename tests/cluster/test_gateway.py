@@ -1,5 +1,6 @@
 import json
 import random
+import subprocess
 
 import pytest
 import trio
@@ -8,7 +9,7 @@ import trio.testing
 from streamnars.records import Ack, Answers, Decision, Error, Execute, Surprise
 from tests.cluster.local import MemoryLog, open_cluster
 from tests.cluster.stories import EAST, QUESTIONS, WEST, alone, exact, sightings, totals
-from tests.daemon.harness import BIRD, ask, report
+from tests.daemon.harness import BIRD, ask, patched, report
 
 
 def positives(outputs):
@@ -66,6 +67,13 @@ async def test_watches_and_retraction_span_shards(question):
         watcher.guest.close()
         await trio.testing.wait_all_tasks_blocked()
         assert [lane.statistics.watches for lane in cluster.gateway.lanes] == [0, 0]
+
+
+async def test_each_question_is_answered_as_things_stood_at_its_line():
+    lines = [report(context=EAST), f"{BIRD}?", f"{BIRD}?", ask("<robin --> ?x>")]
+    async with open_cluster() as cluster:
+        heard = await cluster.connect().call(*lines, report(context=WEST))
+    assert positives(heard) == [("asked", 1)] * 3 + [("evidence", 2)]
 
 
 async def test_a_reply_that_lacks_a_shard_says_so(autojump_clock):
@@ -157,3 +165,11 @@ async def test_a_deadline_brings_a_surprise_with_no_further_input():
                 await trio.sleep(0.01)
         (surprise,) = client.heard
         assert (type(surprise), surprise.statement, surprise.context) == (Surprise, "pong", WEST)
+
+
+@pytest.mark.once
+@pytest.mark.parametrize("words", [["cluster"], ["serve", "--stream", "reports"]])
+def test_the_base_install_says_what_it_lacks(words, tmp_path):
+    program = patched("import sys; sys.modules.update(ray=None, coredis=None)")
+    done = subprocess.run([*program, *words], capture_output=True, text=True, cwd=tmp_path)
+    assert (done.returncode, "install the extra `cluster`" in done.stderr) == (2, True)

@@ -109,6 +109,25 @@ async def test_shared_evidence_beyond_the_budget_is_never_counted_twice():
     assert reply[0].positive in (3, 4)
 
 
+async def test_an_id_that_is_retracted_may_come_again_under_another_key():
+    lines = [report(context=EAST), report(context=EAST, evidence="e")]
+    lines += [{"op": "retract", "evidence": "e"}, report(context=WEST, evidence="e", positive=2)]
+    assert (await answers(lines, BIRD))[0].positive == 3
+
+
+async def test_a_shared_id_that_shards_have_forgotten_counts_as_in_one_reasoner():
+    settings, shared = {"evidence.ids": 5}, report(evidence="shared")
+    others = [report("<a --> b>", evidence=f"e{n}", context=(EAST, WEST)[n % 2]) for n in range(20)]
+    lines = [shared, *others, shared]
+    assert exact(alone(lines, settings).ask(BIRD)) == totals(
+        await answers(lines, BIRD, 2, settings)
+    )
+    async with open_cluster(settings=settings) as cluster:
+        retract = {"op": "retract", "evidence": "shared"}
+        (refused,) = await cluster.connect().call(shared, *others[::2], retract)
+    assert "too old" in refused.message
+
+
 async def test_shared_evidence_ages_in_step():
     lines = [report(time=1), report(), report(context=EAST), report(context=WEST)]
     reply = await answers(lines, BIRD, settings={"evidence.window": 100})
