@@ -7,10 +7,12 @@ import { moment, share } from "./format.js";
 export const LINKS = { statement: "<?a =/> ?b>", limit: 5 };
 export const RULES = { op: "rules", limit: 5 };
 
+// A rare effect with one hit, or near its base rate, would only crowd the list.
+const isTelling = ({ frequency, positive, base_rate = 0 }) => frequency >= 0.1 || (positive > 1 && frequency > 3 * base_rate);
+
 export function showLinks(reply, actions) {
   const empty = hint("None yet. They come from events that recur in order, such as ", code("<h1 --> [full]>. :|:"), " and then ", code("<h1 --> [down]>. :|:"));
-  // One chance hit in many trials would only crowd the list.
-  const answers = reply.answers.filter((link) => link.frequency >= 0.1 || link.positive > 1);
+  const answers = reply.answers.filter(isTelling);
   show(byId("links"), answerList({ ...reply, answers }, actions.explain, empty));
 }
 
