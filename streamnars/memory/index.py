@@ -47,6 +47,11 @@ def innermost(path: int) -> int:
     return path % _STEP // 16
 
 
+def is_predicate(path: int) -> bool:
+    """Whether it ends at the predicate of an inheritance, however deep that is."""
+    return path % _STEP == PREDICATE
+
+
 def is_tuple(connector: int) -> bool:
     """Whether it makes a product or an image."""
     return PRODUCT <= connector <= INT_IMAGE
@@ -70,8 +75,8 @@ class Posting:
         self.path = path
         self.entries: dict[Term, Evidence] = {}
         self.sibling: Posting | None = None
-        # Of an extension or intension: how many members have their own, and which are compounds.
-        self.onward = 0
+        self.onward = 0  # of an extension: how many members have their own
+        # Of an extension or intension: the members that are compounds.
         self.composed: dict[Term, Evidence] | None = None
         # The keys that changed lately, kept once a tally follows this posting.
         self.log: list[Term] | None = None
@@ -208,7 +213,7 @@ class Index:
         self, term: Term, posting: Posting, member: Term, evidence: Evidence, change: int
     ) -> None:
         """Keep track of the members through which `term` may have further, derived ones."""
-        if self.posting(member, posting.path) is not None:
+        if posting.path == PREDICATE and self.posting(member, PREDICATE) is not None:
             self._lead(term, posting, change)
         if not member.is_simple() and member.connector != PRODUCT:
             self._readers.touch(term.text, posting.path + ONWARD)
@@ -259,10 +264,13 @@ class Index:
         self._announce(term, posting.path, _REMOVE)
 
     def _announce(self, term: Term, path: int, change: int) -> None:
-        """Tell the postings that have `term` as a member that it leads further, or no longer."""
+        """Tell the extensions that hold `term` that it leads further, or no longer.
+
+        Intensions are not told: every instance of a popular term has one that holds it.
+        """
         self._readers.touch(term.text, PATHS_HELD)
-        if path == SUBJECT or path == PREDICATE:
-            opposite = self.posting(term, SUBJECT + PREDICATE - path)
+        if path == PREDICATE:
+            opposite = self.posting(term, SUBJECT)
             if opposite is not None:
                 for owner in opposite.entries:
                     posting = self.posting(owner, path)

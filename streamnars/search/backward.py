@@ -8,6 +8,7 @@ Below the question itself only strong rules are used.
 """
 
 import heapq
+import sys
 from collections import deque
 from typing import Final
 
@@ -28,11 +29,13 @@ from streamnars.search.goals import (
     as_goal,
     could_serve,
     is_constant,
+    is_open_rule,
     is_unknown,
     ways_to_conclude,
 )
 from streamnars.search.inquiry import Inquiry
 from streamnars.terms.term import (
+    EQUIVALENCE,
     EXT_IMAGE,
     EXT_SET,
     IMPLICATION,
@@ -46,6 +49,7 @@ from streamnars.terms.term import (
 
 DEDUCTION: Final = "<M --> P>, <S --> M> |- <S --> P>"
 _BOTH_WAYS: Final = "<S --> P>, <P --> S> |- <S <-> P>"
+_RULES: Final = 1 << IMPLICATION | 1 << EQUIVALENCE
 _SETS: Final = 1 << EXT_SET | 1 << INT_SET
 _IMAGES: Final = 1 << EXT_IMAGE | 1 << INT_IMAGE
 
@@ -68,6 +72,7 @@ class Search:
         self._avoided = avoided
         self._chained: dict[Term, Goal] = {}
         self._unchained: dict[Term, Goal] = {}
+        self._aimed: dict[Term, dict[Term, Goal]] = {}
         self._unworked: deque[Goal] = deque()
         self._offers: list[tuple[float, float, int, int, int, Goal, Proof]] = []
         self._offered = 0
@@ -76,6 +81,7 @@ class Search:
         self.found: dict[Term, list[Proof]] = {}
         # Whether a lesser proof of a subgoal was put aside, which another pass might use.
         self.passed_over = False
+        self.wanted = sys.maxsize  # answers to an open question
         # A rule can wrap a goal in one product after another. Input bounds how far that goes.
         self._most_novelty = max(inquiry.novelty(question) if question.depth > 2 else 1, 1)
         self._most_novelty += 2 * (inquiry.connectors >> NESTED_PRODUCT & 1)
@@ -83,11 +89,13 @@ class Search:
         self._chained[question] = self.top
         self._unworked.append(self.top)
 
-    def goal(self, term: Term, chained: bool) -> Goal:
+    def goal(self, term: Term, chained: bool, toward: Term | None = None) -> Goal:
         goals = self._chained if chained else self._unchained
+        if toward is not None:
+            goals = self._aimed.setdefault(toward, {})
         goal = goals.get(term)
         if goal is None:
-            goal = goals[term] = Goal(term, chained)
+            goal = goals[term] = Goal(term, chained, toward)
             self._unworked.append(goal)
         return goal
 
@@ -111,7 +119,7 @@ class Search:
     def _work(self, goal: Goal) -> None:
         inquiry = self._inquiry
         if goal.is_open:
-            for evidence in retrieval.fitting(inquiry, goal.term).values():
+            for evidence in self._told(goal):
                 if not inquiry.spend(1):
                     break
                 if goal.fits(evidence.statement) and self._usable(evidence):
@@ -120,6 +128,8 @@ class Search:
             told = inquiry.evidence(goal.term)
             if told is not None and self._usable(told):
                 self._offer(goal, told)
+        if self.top.term.connector < IMPLICATION and is_open_rule(goal.term):
+            return  # the rules that could be derived to fit it are past counting
         if inquiry.spend(1):
             for rule in self._rules.concluding(goal.term):
                 if not rule.weak and inquiry.allows(rule) and self._serves(rule, goal):
@@ -130,6 +140,15 @@ class Search:
             shortcut = inquiry.shortcut(goal.term)
             if shortcut is not None and not shortcut.weak:
                 self._offer(goal, shortcut)
+
+    def _told(self, goal: Goal) -> list[Evidence]:
+        """The candidates for an open goal. Of a vast extension, a question needs only the best."""
+        entries = retrieval.fitting(self._inquiry, goal.term)
+        if goal is self.top and len(entries) > self.wanted and goal.term.connector == INHERITANCE:
+            subject, predicate = goal.term.parts
+            if subject.is_variable() and self._has_plain_extension(predicate):
+                return retrieval.likeliest(self._inquiry, entries, self.wanted)
+        return list(entries.values())
 
     def _serves(self, rule: Rule, goal: Goal) -> bool:
         if rule.chains:
@@ -149,6 +168,8 @@ class Search:
         """Look for the premises from which `rule` would conclude the goal."""
         for bindings in ways_to_conclude(self._terms, rule, goal.term):
             if not all(is_constant(bindings.at(slot)) for slot in rule.asked_slots):
+                continue
+            if rule.mirrors and _is_unknown_link(rule, bindings):
                 continue
             if rule.chains:
                 self._chain(rule, goal, bindings)
@@ -172,18 +193,44 @@ class Search:
         assert subject is not None
         assert predicate is not None
         start = 0 if rule.premises[0].slots >> subject_slot & 1 else 1
-        if is_unknown(subject) and not is_unknown(predicate):
+        if subject.is_variable() and self._has_plain_extension(predicate):
+            self._descend(Step(rule, goal, bindings, 1 - start, None, False), predicate)
+        elif is_unknown(subject) and not is_unknown(predicate):
             self._await(Step(rule, goal, bindings, 1 - start, None, False), True)
         elif is_unknown(predicate) and not is_unknown(subject):
             self._await(Step(rule, goal, bindings, start, None, False), True)
         else:
-            self._await(Step(rule, goal, bindings, start, None, True), False)
+            link = build(self._terms, rule.premises[start], bindings)
+            # Unaimed, it would try every rule on the subject, and through them on its neighbours.
+            aims = self._inquiry.connectors & _RULES and not predicate.parts
+            toward = predicate if aims and not predicate.variables else None
+            self._subscribe(Step(rule, goal, bindings, start, None, True), link, False, toward)
         if rule.premises[1 - start].connector == INHERITANCE:
             # An open middle term never binds a compound that is only derived, so try those told.
             step = Step(rule, goal, bindings, 1 - start, None, True)
             for evidence in self._inquiry.composed_under(predicate).values():
                 if self._usable(evidence) and not self._advance(step, evidence):
                     return
+
+    def _has_plain_extension(self, term: Term) -> bool:
+        inquiry = self._inquiry
+        return (
+            inquiry.is_plain()
+            and term.is_simple()
+            and not term.variables
+            and not inquiry.composed(term, PREDICATE)
+        )
+
+    def _descend(self, step: Step, kind: Term) -> None:
+        """Of a large extension, few members have members of their own."""
+        inquiry = self._inquiry
+        extension = inquiry.posting(kind, PREDICATE)
+        if extension is None or not inquiry.scan(len(extension.entries)):
+            return
+        for member, evidence in extension.entries.items():
+            leads = member.connector == PRODUCT or inquiry.posting(member, PREDICATE) is not None
+            if leads and self._usable(evidence) and not self._advance(step, evidence):
+                return
 
     def _unwrap(self, step: Step) -> None:
         """Ask about the sets of two terms only if input has them, or wrapping would never end."""
@@ -232,8 +279,9 @@ class Search:
         terms, goal, place = self._terms, step.goal, step.place
         onward = Argument(step.rule, goal, place, 1 - step.position, proof)
         if step.known is None and step.position == LINK:
-            fact = replaced(terms, goal.term, place, proof.statement.parts[1])
-            self._subscribe(onward, fact, True)
+            kind = proof.statement.parts[1]
+            if not self._inquiry.is_mere_kind(kind):
+                self._subscribe(onward, replaced(terms, goal.term, place, kind), True)
         elif step.known is None:
             argument = proof.statement.parts[0].parts[place]
             if self._inquiry.posting(argument, PREDICATE) is not None:
@@ -255,7 +303,13 @@ class Search:
         """Take the awaited premise from memory, or from the consequent of a told rule."""
         inquiry = self._inquiry
         premise = step.rule.premises[step.position]
-        for evidence in retrieval.majors(inquiry, premise, step.bindings).values():
+        toward = step.goal.toward
+        candidates = retrieval.majors(inquiry, premise, step.bindings)
+        if toward is not None and not inquiry.scan(len(candidates)):
+            return
+        for evidence in candidates.values():
+            if toward is not None and not inquiry.may_lead(evidence.statement, toward):
+                continue
             if self._usable(evidence) and not self._advance(step, evidence):
                 return
         if (
@@ -266,9 +320,16 @@ class Search:
             for evidence in retrieval.concluding(inquiry, premise, step.bindings).values():
                 if not inquiry.spend(1):
                     return
+                if toward is not None and not inquiry.may_lead(evidence.statement, toward):
+                    continue
                 told = self._inference.open(evidence.statement, step.position, False)
                 for way in match(self._terms, premise, told.parts[1], step.bindings):
                     self._subscribe(step, way.resolve(self._terms, told.parts[1]), True)
+
+    def seek(self, rule: Rule, position: int) -> None:
+        """Find every proof of this premise for the question, and then the other premise."""
+        for way in ways_to_conclude(self._terms, rule, self.top.term)[:1]:
+            self._await(Step(rule, self.top, way, position, None, True))
 
     def start_from(self, rule: Rule, position: int, evidence: Evidence) -> bool:
         """Try this as one premise for the question; false once the budget is spent."""
@@ -283,7 +344,9 @@ class Search:
         term = build(self._terms, step.rule.premises[step.position], step.bindings)
         self._subscribe(step, term, step.chained if chained is None else chained)
 
-    def _subscribe(self, step: Step, wanted: Term | None, chained: bool) -> None:
+    def _subscribe(
+        self, step: Step, wanted: Term | None, chained: bool, toward: Term | None = None
+    ) -> None:
         term = as_goal(self._terms, wanted)
         if term is None or is_circular(term) or (term is self.top.term and not self.top.is_open):
             return
@@ -295,7 +358,7 @@ class Search:
             or self._is_barren(term.parts[1], PREDICATE, term.parts[0].is_variable())
         ):
             return
-        goal = self.goal(term, chained)
+        goal = self.goal(term, chained, toward)
         goal.waiting.append(step)
         for position in range(len(goal.proofs)):
             self._advance(step, goal.proofs[position])
@@ -318,6 +381,9 @@ class Search:
         rule = step.rule
         if isinstance(step, Argument):
             self._carry(step, proof)
+            return True
+        aimed = step.goal.toward is not None and rule.notation == BOTH_SIDES
+        if aimed and self._inquiry.is_mere_kind(proof.statement.parts[1]):
             return True
         if step.known is not None or not rule.binary:
             if step.position == 0:
@@ -391,3 +457,9 @@ class Search:
             proof,
         )
         heapq.heappush(self._offers, offer)
+
+
+def _is_unknown_link(rule: Rule, bindings: Bindings) -> bool:
+    """Whether the premise could be any link at all."""
+    sides = [bindings.at(side.slot) for side in rule.premises[0].parts]
+    return all(side is None or side.is_variable() for side in sides)

@@ -12,6 +12,7 @@ from streamnars.terms.term import (
     CONJUNCTION,
     HAS_BOUND,
     HAS_QUERY,
+    IMPLICATION,
     NEGATION,
     QUERY,
     Term,
@@ -24,10 +25,14 @@ _PROOFS_KEPT: Final = 4
 
 
 class Goal:
-    """A statement to prove, perhaps with query variables. Unless `chained`, by a single link."""
+    """A statement to prove, perhaps with query variables. Unless `chained`, by a single link.
 
-    def __init__(self, term: Term, chained: bool) -> None:
+    The first link of a chain knows `toward` which predicate the chain must lead.
+    """
+
+    def __init__(self, term: Term, chained: bool, toward: Term | None = None) -> None:
         self.term = term
+        self.toward = toward
         self.chained = chained
         self.is_open = bool(term.variables & HAS_QUERY)
         self.proofs: list[Proof] = []
@@ -131,6 +136,13 @@ def could_serve(rule: Rule, position: int, premise: Proof) -> bool:
 
 def is_constant(term: Term | None) -> bool:
     return term is not None and not term.variables & HAS_QUERY
+
+
+def is_open_rule(goal: Term) -> bool:
+    """Whether it is an implication or equivalence with a query variable inside a literal."""
+    return goal.connector >= IMPLICATION and any(
+        side.parts and side.variables & HAS_QUERY for side in goal.parts
+    )
 
 
 def is_unknown(term: Term) -> bool:

@@ -10,6 +10,7 @@ from streamnars.memory.index import (
     SUBJECT,
     Posting,
     innermost,
+    is_predicate,
     is_tuple,
     step,
 )
@@ -20,15 +21,18 @@ from streamnars.records.outputs import Derived
 from streamnars.rules.derivation import Derivation
 from streamnars.rules.rule import Rule
 from streamnars.terms.term import (
+    ATOM,
     DEPENDENT,
     EXT_IMAGE,
     EXT_SET,
+    IMPLICATION,
     INDEPENDENT,
     INHERITANCE,
     INT_IMAGE,
     INT_SET,
     PRODUCT,
     Term,
+    is_higher_order,
 )
 
 # Instances that a tally counts for the price of one cycle.
@@ -55,6 +59,7 @@ class Inquiry:
         if self.connectors & (1 << EXT_IMAGE | 1 << INT_IMAGE):
             self.connectors |= 1 << PRODUCT  # an image is one in disguise
         self.read(ANY_TERM, CONNECTORS_HELD)
+        self._ancestors: dict[Term, set[Term] | None] = {}
 
     def spend(self, cycles: int) -> bool:
         """Whether that much work may be done."""
@@ -62,6 +67,11 @@ class Inquiry:
             return False
         self.effort += cycles
         return True
+
+    def scan(self, entries: int) -> bool:
+        """Whether a posting of this length may be looked through."""
+        self.effort += entries // 2
+        return self.charge(entries // COUNTED_PER_CYCLE)
 
     def charge(self, cycles: int) -> bool:
         if cycles > self.cycles:
@@ -127,7 +137,7 @@ class Inquiry:
     def is_sealed(self, term: Term) -> bool:
         """Whether every link that `term` could have must start with one of its told links."""
         if term.connector == PRODUCT:
-            return not self.connectors & ~_PLAIN and all(
+            return self.is_plain() and all(
                 part.is_simple()
                 and self.posting(part, SUBJECT) is None
                 and self.posting(part, PREDICATE) is None
@@ -135,7 +145,7 @@ class Inquiry:
             )
         if not term.is_simple():
             return False
-        if not self.connectors & ~_PLAIN:
+        if self.is_plain():
             return True
         if self.connectors & _VARIABLES or term.parts:
             return False
@@ -178,13 +188,61 @@ class Inquiry:
                 deepest = max(deepest, self.novelty(part))
         return deepest + is_tuple(term.connector)
 
+    def may_lead(self, rule: Term, predicate: Term) -> bool:
+        """Whether a link that this rule concludes could go on, by a chain, to `predicate`."""
+        if rule.connector == IMPLICATION:
+            return self.may_lead(rule.parts[1], predicate)
+        if is_higher_order(rule.connector):
+            return any(self.may_lead(part, predicate) for part in rule.parts)
+        if rule.connector != INHERITANCE or rule.parts[1].connector != ATOM:
+            return True
+        above = self._above(rule.parts[1])
+        return above is None or predicate in above
+
+    def is_mere_kind(self, term: Term) -> bool:
+        """Whether it and all above it occur only in plain links, and so in no relation."""
+        return self._above(term) is not None
+
+    def _above(self, term: Term) -> set[Term] | None:
+        """The terms that told links lead to; None if one of them may lead on in another way."""
+        if term in self._ancestors:
+            return self._ancestors[term]
+        self._ancestors[term] = None
+        found: set[Term] = set()
+        pending = [term]
+        while pending:
+            kind = pending.pop()
+            if kind.parts or not self.spend(1):
+                return None
+            self.read(kind.text, PATHS_HELD)
+            posting = self.index.postings.get(kind)
+            while posting is not None:
+                if posting.path == SUBJECT:
+                    self.read(kind.text, SUBJECT)
+                    pending += [above for above in posting.entries if above not in found]
+                    found.update(posting.entries)
+                elif not is_predicate(posting.path):
+                    return None
+                posting = posting.sibling
+        self._ancestors[term] = found
+        return found
+
     def is_flat(self, term: Term, path: int) -> bool:
         """Whether the extension or intension at `path` has no members but the told ones."""
-        if self.connectors & ~_PLAIN:
+        if not self.is_plain():
             return False
-        self.read(term.text, path + ONWARD)
-        posting = self.index.posting(term, path)
-        return posting is None or not posting.onward
+        if path == PREDICATE:
+            self.read(term.text, path + ONWARD)
+            extension = self.index.posting(term, path)
+            return extension is None or not extension.onward
+        intension = self.posting(term, path)
+        return intension is None or (
+            self.scan(len(intension.entries))
+            and all(self.posting(kind, path) is None for kind in intension.entries)
+        )
+
+    def is_plain(self) -> bool:
+        return not self.connectors & ~_PLAIN
 
     def report(self, statement: Term, rule: Rule, proof: Proof | None) -> None:
         if self.reported is not None:

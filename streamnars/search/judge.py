@@ -26,6 +26,8 @@ from streamnars.truth.measures import expectation_of
 
 # Beyond the answers wanted, these many more are judged in full, in case pooling lifts them.
 _SPARE_NOMINEES: Final = 5
+# Each way of finding nominees offers its best, since some will fall when they are judged.
+_NOMINEES_PER_ANSWER: Final = 16
 # An open question follows a weak rule's derived premises from at most these many told ones.
 _FEW_DRIVERS: Final = 32
 
@@ -73,12 +75,16 @@ class Judge:
         return [] if verdict is None or not limit else [verdict]
 
     def learned_rules(self, limit: int) -> list[Verdict]:
-        nominees = Nominees(self._inquiry, self._rules, self._tallies.closed_world)
+        nominees = self._nominees(limit)
         reserve = self._reserve()
         nominees.rules_of_traits()
         nominees.rules_of_relations(self._predictor.learner, limit + _SPARE_NOMINEES)
         self._inquiry.cycles += reserve
         return self._best(nominees, {}, limit)
+
+    def _nominees(self, limit: int) -> Nominees:
+        most = _NOMINEES_PER_ANSWER * (limit + _SPARE_NOMINEES)
+        return Nominees(self._inquiry, self._rules, self._tallies.closed_world, most)
 
     def _reserve(self) -> int:
         """Set part of the budget aside, to judge the nominees with."""
@@ -177,9 +183,12 @@ class Judge:
         ):
             return
         drivers = inquiry.posting(known, side(rule, position, False))
-        if drivers is None or not inquiry.spend(len(drivers.entries) // 32):
+        if drivers is None or not inquiry.scan(len(drivers.entries)):
             return
         counted = inquiry.posting(other, other_path)
+        if counted is None and len(drivers.entries) > _FEW_DRIVERS:
+            search.seek(rule, 1 - position)  # none is told, so few are likely to be derived
+            return
         onward = side(rule, 1 - position, True)
         for middle, evidence in drivers.entries.items():
             if middle is other or (counted is not None and middle in counted.entries):
@@ -217,8 +226,10 @@ class Judge:
     def _open(self, question: Term, limit: int) -> list[Verdict]:
         inquiry = self._inquiry
         reserve = self._reserve()
-        search = self._search(question, None)
-        nominees = Nominees(inquiry, self._rules, self._tallies.closed_world)
+        nominees = self._nominees(limit)
+        search = Search(inquiry, self._rules, self._inference, question, None)
+        search.wanted = nominees.most
+        search.run()
         for rule in self._weak_rules(question):
             ways = ways_to_conclude(inquiry.terms, rule, question)
             if rule.has_figure:

@@ -4,6 +4,8 @@ A nominee is only a lead. Those that rank high are judged in full, as closed que
 """
 
 import heapq
+from collections.abc import Iterator
+from itertools import islice
 from typing import Final
 
 from streamnars.memory.evidence import UNIT
@@ -18,6 +20,7 @@ from streamnars.search.facts import FORWARD, Kind, is_fact, reverse
 from streamnars.search.inquiry import COUNTED_PER_CYCLE, Inquiry
 from streamnars.search.prediction import Predictor
 from streamnars.search.relations import Learner, fact, spell_rule, spelling
+from streamnars.search.retrieval import likeliest
 from streamnars.search.tally import counts_absence, side, weigh
 from streamnars.search.traits import INDUCTION
 from streamnars.terms.term import INHERITANCE, QUERY, Term
@@ -34,7 +37,8 @@ class Estimate:
 
 
 class Nominees:
-    def __init__(self, inquiry: Inquiry, rules: Rulebook, closed_world: bool) -> None:
+    def __init__(self, inquiry: Inquiry, rules: Rulebook, closed_world: bool, most: int) -> None:
+        self.most = most  # from any one tally or extension
         self._inquiry = inquiry
         self._rules = rules
         self._closed_world = closed_world
@@ -50,14 +54,15 @@ class Nominees:
         """The rule's tally of `known` with every other term, in one pass."""
         inquiry = self._inquiry
         posting = inquiry.posting(known, side(rule, position, False))
+        onward = side(rule, 1 - position, True)
         sums: dict[Term, Estimate] = {}
         if posting is None or not inquiry.spend(len(posting.entries) // COUNTED_PER_CYCLE):
             return {}
         for middle, evidence in posting.entries.items():
-            others = inquiry.posting(middle, side(rule, 1 - position, True))
+            others = inquiry.posting(middle, onward)
             if others is None:
                 continue
-            if not inquiry.spend(len(others.entries) // 8):
+            if not inquiry.spend(len(others.entries) // 4):
                 break
             for other, partner in others.entries.items():
                 if other is not known:
@@ -78,7 +83,7 @@ class Nominees:
             if self._closed_world and counts_absence(rule):
                 extension = inquiry.posting(known if position else other, PREDICATE)
                 total *= (1 if extension is None else len(extension.entries)) / estimate.instances
-            if total > 0.0 and inquiry.spend(1):
+            if total > 0.0:
                 truths[other] = (estimate.positive / total, confidence_of(total, self._k))
         return truths
 
@@ -88,29 +93,41 @@ class Nominees:
             known = bindings.at(outer(rule, position))
             wanted = rule.premises[1 - position].parts[1 - rule.middles[1 - position]]
             if known is not None and not known.variables:
-                for other, truth in self._partners(rule, position, known).items():
+                partners = self._partners(rule, position, known)
+                room = self.most
+                for other in self._ranked(partners):
+                    frequency, confidence = partners[other]
                     for way in match(terms, wanted, other, bindings):
-                        self.add(build(terms, rule.conclusion, way), truth[0], truth[1])
+                        room -= 1
+                        self.add(build(terms, rule.conclusion, way), frequency, confidence)
+                    if room <= 0:
+                        break
+
+    def _ranked(self, truths: dict[Term, tuple[float, float]]) -> Iterator[Term]:
+        """The terms from the highest expectation down, for a cycle each."""
+        heap = [(-expectation_of(f, c), term.text, term) for term, (f, c) in truths.items()]
+        heapq.heapify(heap)
+        while heap and self._inquiry.spend(1):
+            yield heapq.heappop(heap)[2]
 
     def by_traits_of(self, minors: list[Proof]) -> None:
         """For `<S --> ?x>`, given the links from S."""
         for minor in minors:
             subject, middle = minor.statement.parts
-            for predicate, truth in self._partners(
-                self._rules.by_notation[INDUCTION], 1, middle
-            ).items():
-                self._deduce(subject, predicate, truth, minor)
+            links = self._partners(self._rules.by_notation[INDUCTION], 1, middle)
+            for predicate in islice(self._ranked(links), self.most):
+                self._deduce(subject, predicate, links[predicate], minor)
 
     def by_traits_for(self, predicate: Term) -> None:
         """For `<?x --> P>`."""
-        for middle, truth in self._partners(
-            self._rules.by_notation[INDUCTION], 0, predicate
-        ).items():
+        links = self._partners(self._rules.by_notation[INDUCTION], 0, predicate)
+        for middle in islice(self._ranked(links), self.most):
             extension = self._inquiry.posting(middle, PREDICATE)
-            if extension is not None and self._inquiry.spend(len(extension.entries) // 4):
-                for subject, minor in extension.entries.items():
-                    minor.refresh()
-                    self._deduce(subject, predicate, truth, minor)
+            assert extension is not None
+            minors = likeliest(self._inquiry, extension.entries, self.most)
+            if self._inquiry.spend(len(minors) // 4):
+                for minor in minors:
+                    self._deduce(minor.statement.parts[0], predicate, links[middle], minor)
 
     def _deduce(
         self, subject: Term, predicate: Term, major: tuple[float, float], minor: Proof

@@ -17,6 +17,7 @@ from streamnars.terms.term import (
     Term,
     is_higher_order,
 )
+from streamnars.truth.measures import expectation_of
 
 Entries = dict[Term, Evidence]
 
@@ -25,6 +26,23 @@ def fitting(inquiry: Inquiry, goal: Term) -> Entries:
     """For a goal with query variables."""
     found = _holding(inquiry, goal, ITSELF)
     return inquiry.told(goal.connector) if found is None else found
+
+
+def likeliest(inquiry: Inquiry, entries: Entries, count: int) -> list[Evidence]:
+    """Those with the highest expectation. Ties go by spelling, as they do among answers."""
+    if not inquiry.scan(len(entries)):
+        return []
+    kept: list[tuple[float, str, Evidence]] = []
+    least, last = 1.0, ""
+    for evidence in entries.values():
+        evidence.refresh()
+        rank = -expectation_of(evidence.frequency, evidence.confidence)
+        if rank < least or (rank == least and evidence.statement.text < last):
+            kept.append((rank, evidence.statement.text, evidence))
+            if len(kept) > 2 * count:
+                kept = sorted(kept)[:count]
+                least, last, _ = kept[-1]
+    return [evidence for _, _, evidence in sorted(kept)[:count]]
 
 
 def majors(inquiry: Inquiry, premise: Pattern, bindings: Bindings) -> Entries:

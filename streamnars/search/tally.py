@@ -164,7 +164,7 @@ class Selection(Tallied):
         self.tally = tally
         self.closed = closed
         self.excluded = excluded
-        self._left_out = set(excluded)
+        self._left_out = {target, *excluded}  # no term is evidence against its being itself
         tied = Base()
         for middle, instance in sorted(tally.tied.items(), key=_heaviest_first):
             if self._counts(middle) and not tied.admit_untied(instance.roots()):

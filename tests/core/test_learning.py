@@ -57,6 +57,11 @@ def test_a_closed_world_does_not_count_the_subject_against_itself():
     assert best(nars, "<a --> p>").frequency == near(7 / 11)
 
 
+def test_a_closed_world_does_not_count_a_term_as_lacking_itself():
+    nars = reasoner("<robin --> bird>.", settings=CLOSED)
+    assert best(nars, "<bird --> robin>").frequency == 1
+
+
 @pytest.mark.parametrize("settings", [{}, TABLES])
 def test_the_narrower_reference_class_wins(settings):
     nars = reasoner(

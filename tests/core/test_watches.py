@@ -93,7 +93,7 @@ def test_watches_change_nothing_that_is_held():
 
 
 def test_a_costly_watch_skips_changes_but_ends_on_the_latest():
-    nars = watching("<?x --> k>", each(1200, "<x@ --> k>. %1;0.5%"))
+    nars = watching("<?x --> k>", each(3000, "<x@ --> k>. %1;0.5%"))
     feed(nars, [f"<y{n} --> k>. %1;{0.6 + n / 200}%" for n in range(50)])
     updates = nars.updates()
     assert len(updates) < 10

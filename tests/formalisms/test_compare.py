@@ -175,3 +175,14 @@ def test_without_matplotlib_only_the_plot_is_refused(tmp_path):
     )
     assert done.stdout.endswith("0 2\n")
     assert "streamnars[plot]" in done.stderr
+
+
+@pytest.mark.parametrize(("ids", "counted"), [("aaa", 1), ("aab", 2), ("abc", 3)])
+def test_instances_that_share_an_evidence_id_count_once(ids, counted):
+    lines = [
+        {"op": "tell", "statement": f"<r{n} --> {kind}>", "evidence": evidence}
+        for n, evidence in enumerate(ids)
+        for kind in ("raven", "black")
+    ]
+    evidence = compared(lines).evidence()
+    assert (evidence.positive, evidence.cases) == (approx(0.81 * counted), Cases(counted))
