@@ -9,7 +9,6 @@ import shlex
 import signal
 import subprocess
 import sys
-import time
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -63,11 +62,16 @@ def whereabouts(gateway):
     return {int(shard): (node, int(pid)) for node, pid, shard in found}
 
 
+def whole_answer(line, question):
+    """None while a shard is absent, as it may seem to be on a busy machine."""
+    (reply,) = line.call(ask(question))
+    return reply if reply["complete"] else None
+
+
 def agrees(gateway, lines):
     one, line = alone(lines), gateway.connect()
     for question in QUESTIONS:
-        (reply,) = line.call(ask(question))
-        assert reply["complete"]
+        reply = until(partial(whole_answer, line, question))
         assert exact(one.ask(question)) == totals(reply["answers"])
 
 
@@ -195,17 +199,17 @@ def test_two_nodes_in_two_networks(valkey, start, cleanup, tmp_path):
     agrees(gateway, lines)
 
     run(["ip", "link", "set", "near", "down"])
-    (reply,) = line.call(ask())
+    reply = until(lambda: next((each for each in line.call(ask()) if each["answers"]), None))
     assert (reply["complete"], reply["answers"][0]["positive"]) == (False, 1)
     run(["ip", "link", "set", "near", "up"])
-    until(lambda: line.call(ask())[0]["complete"] or time.sleep(0.2))
     agrees(gateway, lines)
 
     successor = start("cluster", "--tcp", "127.0.0.1:0", *options, **secret)
     line.send(report(context=EAST, id="never"))
     assert gateway.process.wait(30) == 2
     assert "another gateway has taken over" in gateway.log
-    assert (line.rest(), successor.connect().total()) == ([], 2)
+    assert line.rest() == []
+    assert until(partial(whole_answer, successor.connect(), BIRD))["answers"][0]["positive"] == 2
     successor.stop()
 
 
