@@ -16,10 +16,10 @@ if TYPE_CHECKING:
     from tqdm import tqdm
 
 
-# Of errors that differ only in their numbers and quoted values, text shows so many.
+# Of errors that differ only in their numbers, units and quoted values, text shows so many.
 _ALIKE = 20
 _KINDS = 1_000
-_PARTICULARS = re.compile(r"'[^']*'|\d[\d.e+]*")
+_PARTICULARS = re.compile(r"'[^']*'|\d[\d.e+]* ?\w*")
 
 
 class Printer:
