@@ -231,6 +231,9 @@ class Search:
             leads = member.connector == PRODUCT or inquiry.posting(member, PREDICATE) is not None
             if leads and self._usable(evidence) and not self._advance(step, evidence):
                 return
+            if not leads and inquiry.reported is not None:
+                barren = self._terms.statement(self._unknown(), INHERITANCE, member)
+                inquiry.report(barren or member, step.rule, None)
 
     def _unwrap(self, step: Step) -> None:
         """Ask about the sets of two terms only if input has them, or wrapping would never end."""

@@ -16,6 +16,7 @@ from streamnars.search.bodies import Bodies
 from streamnars.search.facts import is_fact
 from streamnars.search.goals import as_goal, ways_to_conclude
 from streamnars.search.inquiry import Inquiry
+from streamnars.search.instances import Instances
 from streamnars.search.nominees import Nominees, outer
 from streamnars.search.pooling import choose, revise
 from streamnars.search.prediction import Predictor
@@ -121,6 +122,10 @@ class Judge:
                 proofs += traits.by_traits(inquiry, self._rules, self._tallies, search, statement)
             else:
                 proofs += self._predictor.tally(statement)
+                if statement.variables and not tallies and not any(p.weak for p in proofs):
+                    closed_world = self._tallies.closed_world
+                    instances = Instances(inquiry, self._rules, self._inference, closed_world)
+                    proofs += instances.proofs(statement)
         if not inquiry.complete or not (proofs or tallies):
             shortcut = inquiry.shortcut(statement)
             proofs += [] if shortcut is None else [shortcut]

@@ -20,13 +20,15 @@ from streamnars.search.facts import FORWARD, Kind, is_fact, reverse
 from streamnars.search.inquiry import COUNTED_PER_CYCLE, Inquiry
 from streamnars.search.prediction import Predictor
 from streamnars.search.relations import Learner, fact, spell_rule, spelling
-from streamnars.search.retrieval import likeliest
+from streamnars.search.retrieval import fitting, likeliest
 from streamnars.search.tally import counts_absence, side, weigh
 from streamnars.search.traits import INDUCTION
 from streamnars.terms.term import INHERITANCE, QUERY, Term
 from streamnars.truth.measures import confidence_of, expectation_of
 
 RULE_INDUCTION: Final = "<M --> P>, <M --> S> |- <<$1 --> S> ==> <$1 --> P>>"
+# That a term shares a kind with so many others says little: only the likeliest are nominated.
+_VAST: Final = 10_000
 
 
 class Estimate:
@@ -62,9 +64,14 @@ class Nominees:
             others = inquiry.posting(middle, onward)
             if others is None:
                 continue
-            if not inquiry.spend(len(others.entries) // 4):
+            partners = others.entries
+            if len(partners) > _VAST:
+                place = 1 - rule.middles[1 - position]
+                best = likeliest(inquiry, partners, self.most)
+                partners = {each.statement.parts[place]: each for each in best}
+            if not inquiry.spend(len(partners) // 4):
                 break
-            for other, partner in others.entries.items():
+            for other, partner in partners.items():
                 if other is not known:
                     positive, total = (
                         weigh(rule, partner, evidence)
@@ -92,7 +99,10 @@ class Nominees:
         for position in (0, 1):
             known = bindings.at(outer(rule, position))
             wanted = rule.premises[1 - position].parts[1 - rule.middles[1 - position]]
-            if known is not None and not known.variables:
+            sought = build(terms, rule.premises[1 - position], bindings)
+            if known is None or known.variables or sought is None:
+                continue
+            if fitting(self._inquiry, sought):
                 partners = self._partners(rule, position, known)
                 room = self.most
                 for other in self._ranked(partners):

@@ -89,7 +89,7 @@ def audit(answer, k=1.0):
     for step in walk(answer.why):
         if step.rule == "revision":
             _audit_revision(step)
-        elif step.premises:
+        elif step.premises and step.confidence:
             premises = [Truth.from_confidence(p.frequency, p.confidence, k) for p in step.premises]
             again = FUNCTIONS[step.function](*premises)
             assert (step.frequency, step.confidence) == near(

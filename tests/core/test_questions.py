@@ -224,6 +224,31 @@ CLOSED_QUESTIONS = {
         "<<$y --> s> ==> <$y --> p>>",
         (1, 4.05 / 5.05),
     ),
+    "a rule of two variables from its instances": (
+        each(2, "<k@ --> key>.", "<d@ --> door>.", "<(*,k@,d@) --> opens>."),
+        "<(&&,<$k --> key>,<$d --> door>) ==> <$k --> (/,opens,_,$d)>>",
+        (1, 1.458 / 2.458),
+    ),
+    "a rule with a constant from its instance": (
+        ["<(*,a,c) --> likes>. %0.8%", "<(*,b,c) --> likes>."],
+        "<<(*,b,$x) --> likes> ==> <(*,a,$x) --> likes>>",
+        (0.8, 0.81 / 1.81),
+    ),
+    "an equivalence from its instance": (
+        ["<(*,a,b) --> likes>.", "<(*,b,a) --> likes>."],
+        "<<(*,$x,$y) --> likes> <=> <(*,$y,$x) --> likes>>",
+        (1, 0.81 / 1.81),
+    ),
+    "existence from an instance": (
+        ["<(*,a,b) --> r>.", "<(*,b,a) --> s>."],
+        "(&&,<(*,#x,#y) --> r>,<(*,#y,#x) --> s>)",
+        (1, 0.81),
+    ),
+    "a rule is not confirmed by its own conclusions": (
+        ["<<(*,$x,b) --> r> ==> <$x --> p>>.", *each(3, "<(*,a@,b) --> r>.")],
+        "<<(*,$x,b) --> r> ==> <$x --> p>>",
+        (1, 0.9),
+    ),
     "a chain of rules": (
         [f"<<$x --> n{n}> ==> <$x --> n{n + 1}>>." for n in range(6)],
         "<<$x --> n0> ==> <$x --> n6>>",
@@ -343,6 +368,40 @@ def test_a_reply_says_when_the_budget_ended_the_search():
     assert (short.complete, len(short)) == (False, 0)
     assert nars.ask("<n0 --> n40>").complete
     assert nars.ask("<n0 --> n1>", cycles=0)[0].confidence == near(0.99)
+
+
+def test_backward_questions_are_reported():
+    nars = reasoner("<bird --> swimmer>.", "<?x --> swimmer>?", derivations=True)
+    asked = {notice.statement for _, notice in nars.drain() if notice.punctuation == "?"}
+    assert {"<?1 --> bird>", "<bird --> ?1>"} <= asked
+
+
+def test_rules_join_by_index_and_leave_the_rest_of_memory_alone():
+    nars = reasoner(
+        "<(&&,<(*,$x,$y) --> parent>,<$y --> female>) ==> <$x --> has_daughter>>.",
+        "<<(*,$x,$y) --> parent> ==> <(*,$x,$y) --> ancestor>>.",
+        "<(&&,<(*,$x,$y) --> parent>,<(*,$y,$z) --> ancestor>) ==> <(*,$x,$z) --> ancestor>>.",
+        "<<(*,$x,$y) --> parent> <=> <(*,$y,$x) --> child>>.",
+        "<ancestor --> relative>.",
+        [f"<(*,p{n // 2},p{n}) --> parent>." for n in range(2, 1000)],
+        [f"<p{n} --> female>." for n in range(2, 1000, 2)],
+    )
+    for question, premises in [
+        ("<p5 --> has_daughter>", 3),
+        ("<(*,p10,p5) --> child>", 2),
+        ("<(*,p5,p40) --> ancestor>", 6),
+        ("<(*,p5,p40) --> relative>", 7),
+    ]:
+        answers = nars.ask(question, cycles=1500)
+        assert (answers.complete, answers[0].confidence) == (True, near(0.9**premises))
+
+
+def test_the_best_of_a_large_extension_is_found_cheaply():
+    nars = reasoner([f"<x{n} --> k>. %1;{0.5 + n * 7 % 3000 / 1e4}%" for n in range(3000)])
+    feed(nars, "<x0 --> k>. %1;0.99%", "<y --> x0>. %1;0.99%")
+    answers = nars.ask("<?x --> k>", limit=3, cycles=3000)
+    assert answers.complete
+    assert statements(answers) == ["<x0 --> k>", "<y --> k>", "<x857 --> k>"]
 
 
 def test_thinking_leaves_shortcuts_that_follow_their_premises():

@@ -106,6 +106,7 @@ identity  <sale --> (*,shop,pen)>  <(\,sale,shop,_) --> pen>
 identity  <(\,sale,shop,_) --> pen>  <sale --> (*,shop,pen)>
 structural  <oak --> tree>  <(*,ivy,oak) --> (*,ivy,tree)>
 structural  <oak <-> elm>  <(*,ivy,oak) --> (*,ivy,elm)>
+structural  <oak <-> elm>  <(*,ivy,oak) <-> (*,ivy,elm)>
 structural  <climbs --> touches>  <(/,climbs,_,oak) --> (/,touches,_,oak)>
 structural  <sale --> trade>  <(\,sale,_,pen) --> (\,trade,_,pen)>
 structural  <oak --> tree>  <(/,climbs,_,tree) --> (/,climbs,_,oak)>
