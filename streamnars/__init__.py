@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from streamnars.control.reasoner import Reasoner
     from streamnars.errors import InputError, SettingsError, StateError, StreamnarsError
     from streamnars.journal import load, save
-    from streamnars.records import Answer, Answers, Why
+    from streamnars.records import Answer, Answers, Decision, Execute, Surprise, Why
     from streamnars.runtime import open_reasoner
     from streamnars.settings import Config, load_config
     from streamnars.truth import Truth
@@ -19,11 +19,14 @@ __all__ = [
     "Answer",
     "Answers",
     "Config",
+    "Decision",
+    "Execute",
     "InputError",
     "Reasoner",
     "SettingsError",
     "StateError",
     "StreamnarsError",
+    "Surprise",
     "Truth",
     "Why",
     "__version__",
@@ -40,7 +43,7 @@ _HOMES = {
     "control.reasoner": ("Reasoner",),
     "errors": ("InputError", "SettingsError", "StateError", "StreamnarsError"),
     "journal": ("load", "save"),
-    "records": ("Answer", "Answers", "Why"),
+    "records": ("Answer", "Answers", "Decision", "Execute", "Surprise", "Why"),
     "runtime": ("open_reasoner",),
     "settings": ("Config", "load_config"),
     "truth": ("Truth",),

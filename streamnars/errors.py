@@ -33,3 +33,11 @@ def suggest(word: str, known: Iterable[str]) -> str:
     """The end of a message about a wrong name: the nearest right one."""
     nearest = difflib.get_close_matches(word[:80], list(known), n=1, cutoff=0.0)
     return f"did you mean {nearest[0]!r}?"
+
+
+def span(seconds: float) -> str:
+    """A length of time, in the unit that a person would use."""
+    for unit, size in (("days", 86_400), ("h", 3_600), ("min", 60)):
+        if seconds >= 2 * size:
+            return f"{seconds / size:,.1f}".removesuffix(".0") + f" {unit}"
+    return f"{seconds:.3g} s"

@@ -139,7 +139,16 @@ class Reasoner(Verbs):
             limit = intake.check_range("limit", record.limit, limits.ANSWERS)
             self._move_clock(time)
             answers = predict(self.timeline, record.context, limit, record.explain)
-            return Answers("?next", self.now, self.cycles, "asked", True, tuple(answers), record.id)
+            return Answers(
+                "?next",
+                self.now,
+                self.cycles,
+                "asked",
+                True,
+                tuple(answers),
+                record.id,
+                record.context,
+            )
         if isinstance(record, Stats):
             self._move_clock(time)
             return self.statistics(record.id)
@@ -325,6 +334,8 @@ class Reasoner(Verbs):
             finding.inquiry.complete,
             finding.answers(),
             id,
+            finding.question.context,
+            finding.question.tense,
         )
 
     def _reward(self, finding: Finding) -> None:

@@ -189,6 +189,8 @@ class Watches:
                         inquiry.complete,
                         standing.answers,
                         id,
+                        standing.question.context,
+                        standing.question.tense,
                     )
                     self._notices.append((client, update))
 

@@ -8,12 +8,15 @@ from typing import IO, Any
 
 import attrs
 
-from streamnars.records import Ack, Answer, Answers, Derived, Error, Output, Why
+from streamnars.errors import span
+from streamnars.records import Ack, Answer, Answers, Decision, Derived, Error, Output, Surprise, Why
 
 BOLD, DIM, RED, GREEN, YELLOW, CYAN = "1", "2", "31", "32", "33", "36"
 
 # Numbers line up after statements as wide as this; a wider one pushes only its own.
 _ALIGNED = 60
+_PREMISES_SHOWN = 8
+_TENSES: dict[str | None, str] = {"now": " :|:", "past": " :\\:", "future": " :/:"}
 # Times from 1973 to 5138 are shown as dates. Smaller ones are ticks, or seconds from a start.
 _DATES_S = (1e8, 1e11)
 # Control characters, line separators, surrogates and the marks that reorder a line.
@@ -79,6 +82,10 @@ def render(output: Output, colour: bool = False) -> str:
             return _error(output, colour)
         case Derived():
             return _derived(output, colour)
+        case Surprise():
+            return _surprise(output, colour)
+        case Decision():
+            return _decision(output, colour)
         case Ack():
             return ""
     return _fields(output, colour)
@@ -90,8 +97,9 @@ _Row = tuple[str, float, float, str]
 
 def _answers(reply: Answers, colour: bool) -> str:
     notes = [] if reply.id is None else [f"[{harmless(str(reply.id))}]"]
-    notes.append(f"{reply.reason} at {moment(reply.time)}")
-    heading = paint(f"{harmless(reply.question)}?", BOLD, colour)
+    notes.append(f"{reply.reason}{_place(reply.context, reply.time)}")
+    question = "what comes next" if reply.question == "?next" else harmless(reply.question)
+    heading = paint(f"{question}?{_TENSES.get(reply.tense, '')}", BOLD, colour)
     lines = [f"{heading}  {paint(' '.join(notes), DIM, colour)}"]
     lines += _table([row for answer in reply for row in _rows(answer)], colour)
     if not reply.answers:
@@ -101,12 +109,44 @@ def _answers(reply: Answers, colour: bool) -> str:
     return "\n".join(lines) + "\n"
 
 
+def _place(context: str | None, time: float) -> str:
+    return ("" if context is None else f" in {harmless(context)}") + f" at {moment(time)}"
+
+
+def _surprise(surprise: Surprise, colour: bool) -> str:
+    verb = "did not follow" if surprise.kind == "missing" else "seldom comes next after"
+    what = harmless(f"{surprise.statement} {verb} {surprise.condition}")
+    heading = paint("surprise", YELLOW, colour) + _place(surprise.context, surprise.time)
+    return _block(f"{heading}: {what}", surprise.link, colour)
+
+
+def _decision(decision: Decision, colour: bool) -> str:
+    purpose = "for" if decision.reason == "goal" else "to explore, for"
+    given = "" if decision.condition is None else f", given {decision.condition}"
+    what = harmless(f"{decision.statement} {purpose} {decision.goal}{given}")
+    heading = paint(f"{decision.type} {decision.execution}", CYAN, colour)
+    return _block(
+        f"{heading}{_place(decision.context, decision.time)}: {what}", decision.link, colour
+    )
+
+
+def _block(heading: str, link: Answer | None, colour: bool) -> str:
+    rows = [] if link is None else list(_rows(link))
+    return "\n".join([heading, *_table(rows, colour)]) + "\n"
+
+
 def _rows(answer: Answer) -> Iterator[_Row]:
     why = answer.why
     if answer.positive is None or answer.negative is None:
         remark = "by definition"
     else:
         remark = f"{amount(answer.positive)} for, {amount(answer.negative)} against"
+    if answer.delay is not None:
+        remark += f"; after {span(answer.delay)}"
+    if answer.base_rate is not None:
+        remark += f"; base rate {share(answer.base_rate)}"
+    if answer.occurred is not None:
+        remark += f"; as of {moment(answer.occurred)}"
     if why is not None:
         remark += f"; {_grounds(why)}"
     yield harmless(answer.statement), answer.frequency, answer.confidence, remark
@@ -115,8 +155,9 @@ def _rows(answer: Answer) -> Iterator[_Row]:
 
 
 def _branches(step: Why, indent: str) -> Iterator[_Row]:
-    for place, premise in enumerate(step.premises, 1):
-        fork, stem = ("└─ ", "   ") if place == len(step.premises) else ("├─ ", "│  ")
+    shown = step.premises[:_PREMISES_SHOWN]
+    for place, premise in enumerate(shown, 1):
+        fork, stem = ("└─ ", "   ") if place == len(shown) else ("├─ ", "│  ")
         label = indent + fork + harmless(premise.statement)
         yield label, premise.frequency, premise.confidence, _grounds(premise)
         yield from _branches(premise, indent + stem)
@@ -128,8 +169,10 @@ def _grounds(step: Why) -> str:
         words += f" by {', '.join(step.sources)}"
     if step.evidence:
         words += f" as {', '.join(step.evidence)}"
-    if step.omitted:
-        words += f" ({step.omitted} not shown)"
+    # The last premise may stand for many that the record itself left out.
+    unseen = [p.omitted if p.rule == "instances" else 1 for p in step.premises[_PREMISES_SHOWN:]]
+    if step.omitted or unseen:
+        words += f" ({step.omitted + sum(unseen)} not shown)"
     return harmless(words)
 
 

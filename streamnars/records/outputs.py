@@ -72,6 +72,8 @@ class Answers(Output):
     complete: bool
     answers: tuple[Answer, ...]
     id: RequestId | None = None
+    context: str | None = None
+    tense: str | None = None
 
     def __len__(self) -> int:
         return len(self.answers)

@@ -19,7 +19,17 @@ from streamnars import limits
 from streamnars.control.reasoner import Reasoner
 from streamnars.errors import InputError
 from streamnars.protocol.lines import decode
-from streamnars.records import Answers, Decision, Derived, Output, Record, Surprise, Think, Tick
+from streamnars.records import (
+    Answers,
+    Decision,
+    Derived,
+    Operation,
+    Output,
+    Record,
+    Surprise,
+    Think,
+    Tick,
+)
 from streamnars.runtime.feed import Feed, Item
 
 SLICE_S = 0.002
@@ -344,4 +354,10 @@ class Engine(Generic[C]):
                 client.receive(output)
 
     def _disconnect(self, client: C) -> None:
+        for withdrawal in self.reasoner.withdrawals(client.number):
+            self._withdraw(client, withdrawal)
         self.reasoner.disconnect(client.number)
+
+    def _withdraw(self, client: C, withdrawal: Operation) -> None:
+        """A client that goes takes its operations with it."""
+        self._step_own(withdrawal)

@@ -2,19 +2,35 @@
 
 import itertools
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterable, AsyncIterator, Iterable, Mapping
+from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable, Mapping
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
-from typing import Any, Self
+from typing import Any
 
 import trio
 from attrs import frozen
 
 from streamnars.errors import InputError, StateError
-from streamnars.records import Answers, Error, Output, Record, Statistics, Unwatch
+from streamnars.records import (
+    Answers,
+    Decision,
+    Error,
+    Execute,
+    Operation,
+    Output,
+    Record,
+    Statistics,
+    Subscribe,
+    Surprise,
+    Unwatch,
+)
 from streamnars.runtime.engine import Receiver
+from streamnars.runtime.executions import Function, carry_out
 from streamnars.runtime.feed import Item
 from streamnars.runtime.items import BATCH_ITEMS, Reader, to_record
 from streamnars.runtime.log import log
+from streamnars.runtime.scope import background
+from streamnars.runtime.streams import Notices
+from streamnars.runtime.streams import Updates as Updates
 
 # How a daemon's error begins when its disk is at fault, and not the record.
 NOT_STORED = "not stored: "
@@ -48,42 +64,6 @@ class Ingested:
     errors: int
 
 
-class Updates:
-    """A watch's answers: the first, then each change. A slow reader skips to the latest."""
-
-    def __init__(self) -> None:
-        self.latest: Answers | None = None
-        self._unread = False
-        self._ended = False
-        self._changed = trio.lowlevel.ParkingLot()
-
-    def put(self, update: Answers) -> None:
-        # A watch set up again after a reconnection repeats its answer, which is no news.
-        old = self.latest
-        if old is not None and (old.answers, old.complete) == (update.answers, update.complete):
-            return
-        self.latest = update
-        self._unread = True
-        self._changed.unpark_all()
-
-    def end(self) -> None:
-        self._ended = True
-        self._changed.unpark_all()
-
-    def __aiter__(self) -> Self:
-        return self
-
-    async def __anext__(self) -> Answers:
-        await trio.lowlevel.checkpoint()
-        while not self._unread:
-            if self._ended:
-                raise StopAsyncIteration
-            await self._changed.park()
-        self._unread = False
-        assert self.latest is not None
-        return self.latest
-
-
 class Nars(ABC):
     """A running reasoner. Any number of tasks may use it at once.
 
@@ -96,6 +76,8 @@ class Nars(ABC):
     def __init__(self) -> None:
         self._watches: dict[object, Updates] = {}
         self._numbers = itertools.count(1)
+        self._operations: dict[str, Callable[[Execute], None]] = {}
+        self._subscriptions: list[Notices] = []
 
     @abstractmethod
     def open_link(self, receive: Receiver) -> AbstractAsyncContextManager[Link]:
@@ -110,6 +92,8 @@ class Nars(ABC):
         finally:
             for updates in self._watches.values():
                 updates.end()
+            for notices in self._subscriptions:
+                notices.end()
 
     async def tell(self, statement: str, **fields: Any) -> None:
         await self._call(to_record({"op": "tell", "statement": statement, **fields}))
@@ -121,6 +105,13 @@ class Nars(ABC):
     async def rules(self, **fields: Any) -> Answers:
         reply: Answers = await self.send({"op": "rules", **fields})
         return reply
+
+    async def predict(self, context: str | None = None, **fields: Any) -> Answers:
+        reply: Answers = await self.send({"op": "predict", "context": context, **fields})
+        return reply
+
+    async def want(self, statement: str, **fields: Any) -> None:
+        await self.send({"op": "want", "statement": statement, **fields})
 
     async def retract(self, *, evidence: str | None = None, source: str | None = None) -> None:
         await self.send({"op": "retract", "evidence": evidence, "source": source})
@@ -154,6 +145,46 @@ class Nars(ABC):
             updates.end()
             with suppress(trio.ClosedResourceError):
                 self._link.post([Unwatch(id=id)])
+
+    @asynccontextmanager
+    async def operation(self, name: str, function: Function, **fields: Any) -> AsyncIterator[None]:
+        """Offer an operation for the length of the block. Each execution is a task of its own.
+
+        `function` gets the `Execute` record. If it raises or times out, the execution has failed.
+        """
+        offer = to_record({"op": "operation", "name": name, **fields})
+        assert isinstance(offer, Operation)
+        name = "^" + offer.name.strip().removeprefix("^")
+        if name in self._operations:
+            raise InputError(f"{name} is on offer already")
+
+        async def execute(record: Execute) -> None:
+            result = await carry_out(function, record, offer.timeout)
+            if offer.timeout:
+                with suppress(trio.ClosedResourceError):
+                    self._link.post([result])
+
+        async with background() as nursery:
+            self._operations[name] = lambda record: nursery.start_soon(execute, record)
+            try:
+                await self._call(offer)
+                yield
+            finally:
+                del self._operations[name]
+                with suppress(trio.ClosedResourceError):
+                    self._link.post([Operation(name, withdraw=True)])
+
+    @asynccontextmanager
+    async def subscribe(self) -> AsyncIterator[Notices]:
+        """Every surprise and decision, for the length of the block."""
+        notices = Notices()
+        self._subscriptions.append(notices)
+        try:
+            await self._call(Subscribe())
+            yield notices
+        finally:
+            self._subscriptions.remove(notices)
+            notices.end()
 
     async def ingest(
         self,
@@ -199,3 +230,9 @@ class Nars(ABC):
     def _route(self, output: Output) -> None:
         if isinstance(output, Answers) and output.id in self._watches:
             self._watches[output.id].put(output)
+        elif isinstance(output, Execute):
+            if output.operation in self._operations:
+                self._operations[output.operation](output)
+        elif isinstance(output, Surprise | Decision):
+            for notices in self._subscriptions:
+                notices.put(output)

@@ -138,7 +138,7 @@ class Agent:
         practised = (may_try or chooser.is_fresh) and chooser.knows_a_way()
         choice: Choice | None = None
         if not practised or self._memory.index.told[PREDICTIVE] or self.derived is not None:
-            choice = self._plan(context, desires, asked is not None)
+            choice = self._plan(context, desires, asked is not None, chooser)
         if practised and (choice is None or not choice.is_told):
             choice = chooser.practised()
         elif choice is None and may_try and any(desire.frequency > 0.5 for desire in desires):
@@ -149,7 +149,9 @@ class Agent:
         if choice is not None:
             self._execute(choice, context, client)
 
-    def _plan(self, context: str | None, desires: list[Desire], again: bool) -> Choice | None:
+    def _plan(
+        self, context: str | None, desires: list[Desire], again: bool, chooser: Chooser
+    ) -> Choice | None:
         planner = self._planner(Inquiry(self._memory, self._cycles, False, False), context)
         planner.derived = None if self.derived is None else {}
         terms = self._memory.terms
@@ -177,6 +179,7 @@ class Agent:
             if (
                 choice.expectation > self.threshold
                 and self._offer(choice.operation) is not None
+                and (choice.is_told or not chooser.is_familiar(choice.statement))
                 and (again or not self._is_done(choice, context))
                 and (best is None or self._rank(choice) > self._rank(best))
             ):

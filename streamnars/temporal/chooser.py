@@ -17,6 +17,8 @@ _MODULUS: Final = 2_147_483_647
 _BOLDER_WHEN_LOST: Final = 5.0
 # An operation that seems to work gets these many trials before others are tried in its place.
 _PROBATION: Final = 8.0
+_PERSISTENCE: Final = 0.5
+_FAMILIAR: Final = 2.0
 _PROMISING: Final = 0.55
 
 
@@ -65,6 +67,11 @@ class Chooser:
         self._moves = [move for move in self._situation.moves if move.statement]
         self._safe = [move for move in self._moves if not self._is_harmful(move)]
         self.is_fresh = bool(seen)
+        self._rewards = rewards
+        self._fruitless = ""  # the last operation, if the same was seen before it and after
+        done = seen[-1].before if seen else None
+        if done is not None and done.before is not None and done.before.form.text in self._seen:
+            self._fruitless = done.form.text
 
     def _odds(self, move: Move, desire: Desire) -> float:
         return self._timeline.rates.following(move.condition, desire.text).expectation()
@@ -79,47 +86,54 @@ class Chooser:
             gain += max(desire.worth(), 0.0) * self._odds(move, desire)
         return harm > gain
 
+    def is_familiar(self, act: str) -> bool:
+        """Whether its own trials here say more than a chain of learned links can."""
+        return any(move.statement == act and move.trials > _FAMILIAR for move in self._moves)
+
     def knows_a_way(self) -> bool:
         wants = self._goal.worth() > 0.0
         if wants:
-            return any(move.worth > 0.0 for move in self._safe)
-        return bool(self._safe) and any(move.worth < 0.0 for move in self._moves)
+            return any(move.worth() > 0.0 for move in self._safe)
+        return bool(self._safe) and any(move.worth() < 0.0 for move in self._moves)
 
     def practised(self) -> Choice:
         """The best move. Exploration is a bonus, drawn from the doubt about each one's worth."""
         best = max(self._safe, key=_worth)
         if best.trials < _PROBATION and self._odds(best, self._goal) > _PROMISING:
             return self._choice(best, "goal")
-        untried = self._try_least_tried(1.0, 0.0)
+        untried = self._try(self._untried(), 1.0)
         if untried is not None:
             return untried
         drawn, highest = best, -math.inf
         for move in self._safe:
             boldness = min(_BOLDER_WHEN_LOST * self._offers[move.statement].explore, 1.0)
-            worth = move.worth + boldness * move.doubt * self._chance.normal()
+            worth = move.worth() + boldness * move.doubt() * self._chance.normal()
             if worth > highest and (boldness or move is best):
                 drawn, highest = move, worth
         return self._choice(drawn, "goal" if drawn is best else "exploration")
 
     def explored(self) -> Choice | None:
-        return self._try_least_tried(_BOLDER_WHEN_LOST, math.inf)
+        """With no way known: something new, or else anything that is not known to do harm."""
+        acts = self._untried() or [move.statement for move in self._safe]
+        # One step often changes nothing that is seen, where several the same way would.
+        if self._fruitless in acts and self._chance.uniform() < _PERSISTENCE:
+            acts = [self._fruitless]
+        return self._try(acts, _BOLDER_WHEN_LOST)
 
-    def _try_least_tried(self, boldness: float, most_trials: float) -> Choice | None:
-        tried = {move.statement: move for move in self._moves}
-        least: list[str] = []
-        for act, offer in self._offers.items():
-            move = tried.get(act)
-            trials = 0.0 if move is None else move.trials
-            if offer.explore and trials <= most_trials and (move is None or move in self._safe):
-                least = [*least, act] if trials == most_trials else [act]
-                most_trials = trials
-        if not least:
+    def _untried(self) -> list[str]:
+        tried = {move.statement for move in self._moves}
+        return [act for act in self._offers if act not in tried and self._offers[act].explore]
+
+    def _try(self, acts: list[str], boldness: float) -> Choice | None:
+        acts = [act for act in acts if self._offers[act].explore]
+        if not acts:
             return None
-        act = least[int(self._chance.uniform() * len(least))]
+        act = acts[int(self._chance.uniform() * len(acts))]
         if self._chance.uniform() >= boldness * self._offers[act].explore:
             return None
-        if act in tried:
-            return self._choice(tried[act], "exploration")
+        for move in self._moves:
+            if move.statement == act:
+                return self._choice(move, "exploration")
         return self._bare(act, "exploration", 0.5)
 
     def _bare(self, act: str, reason: str, expectation: float) -> Choice:
@@ -134,10 +148,13 @@ class Chooser:
 
     def _choice(self, move: Move, reason: str) -> Choice:
         """It names the link to the outcome that gives the move most of its worth."""
-        share = min(max(move.worth * (1.0 - PATIENCE), -1.0), 1.0)
+        share = min(max(move.worth() * (1.0 - PATIENCE), -1.0), 1.0)
         choice = self._bare(move.statement, reason, 0.5 + share / 2.0)
         if move.outcomes:
-            gains = [move.hits[n] * move.outcomes[n].worth for n in range(len(move.hits))]
+            gains = [
+                hits * (outcome.worth + self._rewards.get(outcome.parts[0], 0.0))
+                for hits, outcome in zip(move.hits, move.outcomes, strict=True)
+            ]
             effect = move.outcomes[gains.index(max(gains))].parts[0]
             choice.link = link_of(self._timeline.memory.terms, move.condition.key, effect).text
             choice.rate = self._timeline.rates.coming_next(move.condition, effect)
@@ -145,7 +162,7 @@ class Chooser:
 
 
 def _worth(move: Move) -> float:
-    return move.worth
+    return move.worth()
 
 
 def _stake(situation: Situation) -> float:
@@ -154,4 +171,4 @@ def _stake(situation: Situation) -> float:
     if not moves:
         return -math.inf
     best = max(moves, key=_worth)
-    return best.worth - best.doubt - min([move.worth + move.doubt for move in moves])
+    return best.worth() - best.doubt() - min([move.worth() + move.doubt() for move in moves])

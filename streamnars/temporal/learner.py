@@ -95,9 +95,14 @@ class Learner:
             condition.observe(key, hits, self._calendar.next(condition.counts.get(OWN)))
         self.trials.come_next(cause, trials, effect, 1)
         for trial in trials:
-            if trial.condition.acts and trial.condition.drift >= CHANGED:
-                # The operation no longer does what it did, and old trials would mislead for ages.
-                self._conditions.forget(trial.condition)
+            if trial.condition.acts and trial.condition.alive and trial.condition.drift >= CHANGED:
+                self._unlearn(trial.condition.parts[:-1])
+
+    def _unlearn(self, situation: list[str]) -> None:
+        """An operation no longer does here what it did, so the others are in doubt as well."""
+        for condition in list(self._conditions.by_key.values()):
+            if condition.acts and condition.parts[:-1] == situation:
+                self._conditions.forget(condition)
 
     def _credit(self, effect: Event) -> None:
         cause = effect.context.prior

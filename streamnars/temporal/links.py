@@ -11,7 +11,7 @@ from streamnars.search.explain import answer
 from streamnars.search.inquiry import Inquiry
 from streamnars.temporal.conditions import AGEING, TRIALS
 from streamnars.temporal.form import Form, operation_of, sequence
-from streamnars.temporal.patterns import generalized, keys_of, link_of, opened
+from streamnars.temporal.patterns import generalized, keys_of, link_of, opened, steps
 from streamnars.temporal.rates import Rate, Reading
 from streamnars.temporal.recount import Recount
 from streamnars.temporal.timeline import Timeline
@@ -86,7 +86,7 @@ class Links:
         candidates: list[tuple[str, Rate]] = []
         condition, effect = statement.parts
         if statement.connector == PREDICTIVE and not statement.variables:
-            parts, names = generalized(condition)
+            parts, names = generalized([Form(step) for step in steps(condition)])
             key, effect_key = sequence(parts), Form(effect).under(names)
             self._inquiry.read(key, TRIALS)
             tallied = timeline.conditions.by_key.get(key)

@@ -111,7 +111,8 @@ class Occurrences:
         found = self._inferred.get((question, last))
         if found is None:
             found = self._inferred[question, last] = []
-            supposed = self._present.faded(recent(last), time)
+            since = time - self._timeline.horizon_s
+            supposed = self._present.faded([e for e in recent(last) if e.time >= since], time)
             for outlook in self._present.ask(supposed, question, _WAYS, False):
                 reading = outlook.reading
                 if reading.answer.expectation > _LIKELY and not outlook.expected:

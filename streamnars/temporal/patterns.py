@@ -59,8 +59,7 @@ def instance(terms: TermTable, key: str, names: list[str]) -> str:
     return (substitute(terms, framed.parts[1], changes) or framed).text
 
 
-def generalized(condition: Term) -> tuple[list[str], list[str]]:
+def generalized(forms: list[Form]) -> tuple[list[str], list[str]]:
     """The parts of a ground condition's general twin, and the names for its variables."""
-    forms = [Form(step) for step in steps(condition)]
     names = list(dict.fromkeys([name for form in forms for name in form.names]))
     return [form.under(names) or form.text for form in forms], names

@@ -80,7 +80,7 @@ class Subgoal:
         self.term = term
         self.frequency = frequency
         self.confidence = confidence
-        self.is_told = is_told  # whether only told links lead from it to the goal
+        self.is_told = is_told  # whether a told link leads on from it
 
     def through(self, term: Term, frequency: float, confidence: float) -> "Subgoal":
         f, c = intersection.formula(self.frequency, self.confidence, frequency, confidence)
@@ -112,7 +112,7 @@ class Planner:
     def choices(self, goal: Term, frequency: float, confidence: float, deep: bool) -> list[Choice]:
         """Unless `deep`, only the operations that lead straight to the goal."""
         self._goal, self._choices, self._pending = goal.text, [], []
-        self._raise(Subgoal(opened(self._terms, goal), frequency, confidence, True), "")
+        self._raise(Subgoal(opened(self._terms, goal), frequency, confidence, False), "")
         worked: set[Term] = set()
         while self._pending and len(worked) < (_SUBGOALS if deep else 1) and self._inquiry.spend(1):
             subgoal = heapq.heappop(self._pending)[2]
@@ -143,7 +143,7 @@ class Planner:
         for means in self._told(term) + self._learned(term):
             for way in unify(means.effect, term, NOTHING):
                 desired = subgoal.through(term, means.rate.frequency, means.rate.confidence)
-                desired.is_told = subgoal.is_told and means.is_told
+                desired.is_told = subgoal.is_told or means.is_told
                 if desired.frequency > 0.5:
                     self._pursue(means.condition, way, desired, means)
 
@@ -166,6 +166,10 @@ class Planner:
         start = Occurrence(bindings, 1.0, 1.0)
         return self._occurrences.ending(prefix, self._last, self._now, start, True)
 
+    def _is_seen(self, step: Term) -> bool:
+        """Whether it was the last thing to happen, so that there is only waiting left to do."""
+        return self._last is not None and self._last.form.text == step.text
+
     def _pursue(
         self, plan: list[Term], bindings: Bindings, desired: Subgoal, means: Means | None
     ) -> None:
@@ -183,7 +187,7 @@ class Planner:
                     self._report_steps(plan[done:], way, wanted)
                     if operation_of(step):
                         self._offer(plan[:done], way, occurrence, wanted, means)
-                    else:
+                    elif done + 1 < len(plan) or not self._is_seen(step):
                         self._raise(wanted, "")
             if occurrences:
                 return
@@ -211,7 +215,7 @@ class Planner:
         choice.condition = sequence(held) if held else None
         choice.since = occurrence.events[0] if occurrence.events else None
         choice.frequency, choice.confidence = occurrence.frequency, occurrence.confidence
-        choice.is_told = wanted.is_told
+        choice.is_told = wanted.is_told or means is None
         if means is not None:
             choice.link, choice.rate = means.text, means.rate
             if self._is_vetoed(sequence([*held, step.text]), way, means):

@@ -12,18 +12,23 @@ from streamnars.temporal.conditions import OWN, Condition
 from streamnars.temporal.form import sequence
 from streamnars.temporal.timeline import Timeline
 
-PATIENCE: Final = 0.8  # the share of its worth that an event keeps for each step that it is away
+PATIENCE: Final = 0.9  # the share of its worth that an event keeps for each step that it is away
+# What is seen may not tell situations apart, and then what comes next misleads. Whether a goal
+# followed within the horizon does not, so it counts as well, with this weight and less doubt.
+_HINDSIGHT: Final = 0.8
+_HINDSIGHT_DOUBT: Final = 0.7
+# Trials that all agree show no doubt, but after a few there must be some.
+_LEAST_DOUBT: Final = 0.5
 _SWEEPS: Final = 16
 _SITUATIONS: Final = 64
 
 
 class Situation:
-    """An event just seen. Its `worth` counts the goals that it meets itself."""
+    """An event just seen. `worth` is that of the best move in it, a step away."""
 
-    def __init__(self, parts: list[str], reward: float) -> None:
+    def __init__(self, parts: list[str]) -> None:
         self.parts = parts
-        self.reward = reward
-        self.worth = reward
+        self.worth = 0.0
         self.moves: list[Move] = []
 
 
@@ -36,8 +41,15 @@ class Move:
         self.trials = trials
         self.outcomes: list[Situation] = []
         self.hits: list[float] = []
-        self.worth = 0.0
-        self.doubt = 0.0  # the standard error of its worth
+        self.reward = 0.0  # from the goals that it meets itself
+        self.onward = 0.0  # from the situations that it leads to
+        self.variance = 0.0  # of its worth
+
+    def worth(self) -> float:
+        return self.reward + self.onward
+
+    def doubt(self) -> float:
+        return math.sqrt(self.variance)
 
     def gathered(self) -> float:
         total = 0.0
@@ -45,10 +57,18 @@ class Move:
             total += self.hits[place] * self.outcomes[place].worth
         return total
 
+    def spread(self) -> float:
+        total = 0.0
+        for place in range(len(self.hits)):
+            gap = self.outcomes[place].worth - self.onward
+            total += self.hits[place] * gap * gap
+        return total
+
 
 class Practice:
     def __init__(self, timeline: Timeline, rewards: dict[str, float], acts: list[str]) -> None:
         self._timeline = timeline
+        self._calendar = timeline.calendar
         self._rewards = rewards
         self._acts = acts
         self._situations: dict[str, Situation] = {}
@@ -63,62 +83,95 @@ class Practice:
             explored += 1
         for _ in range(_SWEEPS):
             for place in range(explored - 1, -1, -1):
-                self._weigh(self._order[place])
+                _weigh(self._order[place])
         for situation in present:
-            self._doubt(situation)
+            _doubt(situation)
+            self._look_back(situation.moves)
         return present
 
     def _situation(self, parts: list[str]) -> Situation:
         key = sequence(parts) if parts else ""
         situation = self._situations.get(key)
         if situation is None:
-            situation = self._situations[key] = Situation(parts, self._rewards.get(key, 0.0))
+            situation = self._situations[key] = Situation(parts)
             self._order.append(situation)
         return situation
 
     def _explore(self, situation: Situation) -> None:
+        moves = situation.moves
         for act in self._acts:
             self._add_move(situation, act, sequence([*situation.parts, act]))
-        if situation.parts and not situation.moves:
+        if situation.parts and not moves:
             self._add_move(situation, "", sequence(situation.parts))
+        for goal, reward in self._rewards.items():
+            hits = [self._calendar.next(move.condition.counts.get(goal)) for move in moves]
+            _reward(moves, hits, [move.trials for move in moves], reward, 1.0)
 
     def _add_move(self, situation: Situation, statement: str, key: str) -> None:
-        calendar = self._timeline.calendar
         condition = self._timeline.conditions.by_key.get(key)
-        trials = 0.0 if condition is None else calendar.next(condition.counts.get(OWN))
+        trials = 0.0 if condition is None else self._calendar.next(condition.counts.get(OWN))
         if condition is not None and trials > 0.0:
             move = Move(statement, condition, trials)
             for effect in condition.effects():
-                hits = calendar.next(condition.counts[effect])
+                hits = self._calendar.next(condition.counts[effect])
                 if hits > 0.0:
                     move.outcomes.append(self._situation([effect]))
                     move.hits.append(hits)
             situation.moves.append(move)
 
-    def _weigh(self, situation: Situation) -> None:
-        """Each move borrows one trial from the others, so that a lucky one is not taken whole."""
-        gathered = trials = 0.0
-        for move in situation.moves:
-            move.worth = move.gathered()
-            gathered += move.worth
-            trials += move.trials
-        best = -math.inf
-        for move in situation.moves:
-            move.worth = (move.worth + gathered / trials) / (move.trials + 1.0)
-            best = max(best, move.worth)
-        if situation.moves:
-            situation.worth = situation.reward + PATIENCE * best
-
-    def _doubt(self, situation: Situation) -> None:
-        spreads = [_spread(move) for move in situation.moves]
-        trials = sum([move.trials for move in situation.moves])
-        for move, spread in zip(situation.moves, spreads, strict=True):
-            variance = (spread + sum(spreads) / trials) / (move.trials + 1.0)
-            move.doubt = math.sqrt(variance / (move.trials + 1.0))
+    def _look_back(self, moves: list[Move]) -> None:
+        for goal, reward in self._rewards.items():
+            rates = [self._timeline.rates.following(move.condition, goal) for move in moves]
+            hits, trials = [rate.positive for rate in rates], [rate.amount for rate in rates]
+            _reward(moves, hits, trials, _HINDSIGHT * reward, _HINDSIGHT_DOUBT)
 
 
-def _spread(move: Move) -> float:
-    total = 0.0
-    for place in range(len(move.hits)):
-        total += move.hits[place] * (move.outcomes[place].worth - move.worth) ** 2
-    return total
+def _reward(
+    moves: list[Move], hits: list[float], trials: list[float], reward: float, doubt: float
+) -> None:
+    """Add what a goal is worth, at the rate at which each move met it.
+
+    The rarer the goal, the more of a difference between moves is luck, and so the more trials
+    each borrows from them all.
+    """
+    highest = all_hits = all_trials = 0.0
+    for place in range(len(moves)):
+        highest = max(highest, hits[place] / (trials[place] + 1.0))
+        all_hits += hits[place]
+        all_trials += trials[place]
+    if highest > 0.0:
+        odds = (1.0 - highest) / highest
+        borrowed = 2.0 * odds * odds
+        for place in range(len(moves)):
+            amount = trials[place] + borrowed
+            rate = min((hits[place] + borrowed * all_hits / (all_trials + 1.0)) / amount, 1.0)
+            moves[place].reward += reward * rate
+            stake = reward * doubt
+            moves[place].variance += stake * stake * rate * (1.0 - rate) / (amount + 1.0)
+
+
+def _weigh(situation: Situation) -> None:
+    """Each move borrows one trial from them all, so that a lucky one is not taken whole."""
+    gathered = trials = 0.0
+    for move in situation.moves:
+        move.onward = move.gathered()
+        gathered += move.onward
+        trials += move.trials
+    best = -math.inf
+    for move in situation.moves:
+        move.onward = (move.onward + gathered / trials) / (move.trials + 1.0)
+        best = max(best, move.worth())
+    if situation.moves:
+        situation.worth = PATIENCE * best
+
+
+def _doubt(situation: Situation) -> None:
+    spread = gathered = trials = 0.0
+    for move in situation.moves:
+        spread += move.spread()
+        gathered += move.gathered()
+        trials += move.trials
+    for move in situation.moves:
+        amount = move.trials + 1.0
+        least = _LEAST_DOUBT * gathered / trials
+        move.variance += (move.spread() + spread / trials + least * least) / (amount * amount)

@@ -12,6 +12,7 @@ from streamnars.temporal.form import Form, anchor_of, sequence
 from streamnars.temporal.patterns import closed, generalized, keys_of, link_of, opened, steps
 from streamnars.temporal.rates import Rate
 from streamnars.temporal.timeline import Timeline
+from streamnars.temporal.trials import is_brief
 from streamnars.terms.parser import parse
 from streamnars.terms.term import (
     CONCURRENT,
@@ -26,7 +27,7 @@ from streamnars.terms.term import (
 from streamnars.terms.variables import normalize
 
 _LINKS_PER_CYCLE: Final = 8
-_LEAST_SEQUENCE_TRIALS: Final = 2.5
+_LEAST_TO_STAND_OUT: Final = 2.5
 
 
 def _divergence(rate: Rate, usual: float) -> float:
@@ -38,6 +39,11 @@ def _divergence(rate: Rate, usual: float) -> float:
     if f < 1.0:
         total += rate.negative * math.log((1.0 - f) / (1.0 - usual))
     return total
+
+
+def _is_of_one_thing(condition: Condition) -> bool:
+    """Whether it is general in form only, so that its specific twin says the same."""
+    return condition.general and not condition.varied and not is_brief(condition)
 
 
 class Shortlist:
@@ -54,14 +60,11 @@ class Shortlist:
         if copula == CONCURRENT or copula == CONCURRENT_EQUIVALENCE:
             return self._concurrent(question, count)
         cause, effect = question.parts[::-1] if copula == RETROSPECTIVE else question.parts
-        any_cause = cause.connector == QUERY
-        ranked = self._ranked(self._conditions(cause), anchor_of(effect), any_cause)
+        ranked = self._ranked(self._conditions(cause), effect, cause.connector == QUERY)
         found: dict[Term, None] = {}
         while ranked and len(found) < count and self._inquiry.spend(4):
             _, key, effect_key = heapq.heappop(ranked)
             link = link_of(self._terms, key, effect_key)
-            if any_cause and self._is_redundant(self._by_key[key], link, effect):
-                continue
             sides = list(link.parts[::-1] if copula == RETROSPECTIVE else link.parts)
             if not cause.variables & HAS_QUERY and len(steps(cause)) > len(steps(link.parts[0])):
                 # Only its last step has a tally. The whole sequence is recounted when it is judged.
@@ -87,40 +90,67 @@ class Shortlist:
     def _conditions(self, cause: Term) -> list[Condition]:
         if cause.variables & HAS_QUERY:
             self._inquiry.read(ANY_TERM, TRIALS)
-            return list(self._by_key.values())
+            # The general ones first, so that a short budget still reaches them.
+            held = self._by_key.values()
+            return [c for c in held if c.general] + [c for c in held if not c.general]
         keys: list[str] = []
         for part in (cause, steps(cause)[-1]):
             pair = self._terms.statement(part, PREDICTIVE, part)
             keys += [] if pair is None else [keys_of(self._terms, pair)[0]]
-            keys.append(sequence(generalized(part)[0]))
+            keys.append(sequence(generalized([Form(step) for step in steps(part)])[0]))
         for key in keys:
             self._inquiry.read(key, TRIALS)
         return [self._by_key[key] for key in dict.fromkeys(keys) if key in self._by_key]
 
     def _ranked(
-        self, conditions: list[Condition], anchor: str, any_cause: bool
+        self, conditions: list[Condition], wanted: Term, any_cause: bool
     ) -> list[tuple[float, str, str]]:
+        """Where any cause will do, those are left out that say no more than another."""
         ranked: list[tuple[float, str, str]] = []
+        anchor = anchor_of(wanted)
         ending = f" --> {anchor}>"
         reserve = self._inquiry.cycles // 2
         for condition in conditions:
-            brief = any_cause and len(condition.parts) > 1 and not condition.acts
-            trials = self._timeline.calendar.weight(condition.counts.get(OWN))
-            if brief and trials < _LEAST_SEQUENCE_TRIALS:
-                continue
             if self._inquiry.cycles < reserve:
                 self._inquiry.complete = False
                 break
+            brief = any_cause and is_brief(condition)
+            trials = self._timeline.calendar.weight(condition.counts.get(OWN))
+            if brief and trials < _LEAST_TO_STAND_OUT:
+                continue
+            twin, names = self._twin(condition) if any_cause else (None, [])
+            if twin is not None and trials < _LEAST_TO_STAND_OUT:
+                continue
+            if any_cause and not wanted.variables & HAS_BOUND and _is_of_one_thing(condition):
+                continue
             self._inquiry.spend(1 + len(condition.counts) // _LINKS_PER_CYCLE)
             for effect in condition.effects():
                 if not anchor or effect == anchor or effect.endswith(ending):
                     rate = self._timeline.rates.following(condition, effect)
-                    if rate.positive > 0.0 and (
-                        not brief or self._improves(condition, effect, rate)
+                    if (
+                        rate.positive > 0.0
+                        and (not brief or self._improves(condition, effect, rate))
+                        and (twin is None or self._differs(twin, names, effect, rate))
                     ):
                         ranked.append((-rate.excess(), condition.key, effect))
         heapq.heapify(ranked)
         return ranked
+
+    def _twin(self, condition: Condition) -> tuple[Condition | None, list[str]]:
+        """The general condition of a specific one, if it has had trials with other names."""
+        if condition.general or " --> " not in condition.key:
+            return None, []
+        parts, names = generalized([self._timeline.form_of(part) for part in condition.parts])
+        twin = self._by_key.get(sequence(parts))
+        return (twin if twin is not None and twin.varied else None), names
+
+    def _differs(self, twin: Condition, names: list[str], effect: str, rate: Rate) -> bool:
+        general = self._timeline.form_of(effect).under(names)
+        if general is None:
+            return True
+        return (
+            _divergence(rate, self._timeline.rates.following(twin, general).frequency) > self._bar
+        )
 
     def _improves(self, condition: Condition, effect: str, rate: Rate) -> bool:
         """Whether a sequence says more than each shorter condition in it."""
@@ -134,23 +164,6 @@ class Shortlist:
                 if rate.frequency <= usual or _divergence(rate, usual) <= self._bar:
                     return False
         return True
-
-    def _is_redundant(self, condition: Condition, link: Term, wanted: Term) -> bool:
-        """A general link and a specific one often say the same. Then only one is listed."""
-        if condition.general:
-            return (
-                not condition.varied
-                and len(condition.parts) == 1
-                and not wanted.variables & HAS_BOUND
-            )
-        parts, names = generalized(link.parts[0])
-        general = self._by_key.get(sequence(parts))
-        effect = Form(link.parts[1]).under(names)
-        if not names or general is None or effect is None or not general.varied:
-            return False
-        rates = self._timeline.rates
-        own = rates.following(condition, link.parts[1].text)
-        return _divergence(own, rates.following(general, effect).frequency) <= self._bar
 
     def _concurrent(self, question: Term, count: int) -> list[Term]:
         """The pairs that most often came at once."""

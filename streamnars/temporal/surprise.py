@@ -94,16 +94,31 @@ class Surprises:
 
     def check_arrival(self, cause: Event, trials: list[Trial], effect: Event) -> None:
         """Report an event if it, and all that are as rare after `cause`, are unlikely together."""
+        if effect.time - cause.time > self._horizon_s:
+            return
         # The first is the widest: the general condition of the one event, if it has one.
         for trial in trials[:2]:
             condition = trial.condition
             key = effect.form.under(trial.names)
             if key is not None and len(condition.parts) == 1:
-                if self._is_unlikely(condition, key):
+                if self._is_unlikely(condition, key) and not self._is_awaited(cause, effect):
                     rate = self._rates.coming_next(condition, key)
                     waited_s = effect.time - cause.time
                     self._report("unlikely", effect.form.text, trial, key, rate, cause, waited_s)
                 return
+
+    def _is_awaited(self, last: Event, effect: Event) -> bool:
+        """Whether an earlier event made it likely, and something else merely came in between."""
+        event = last.before
+        for _ in range(_SCANNED):
+            if event is None or event.state != OPEN or event.form.text == effect.form.text:
+                break
+            for trial in event.trials:
+                key = effect.form.under(trial.names)
+                if key is not None and self._rate(trial.condition, key).excess() >= _LEAST_EXCESS:
+                    return True
+            event = event.before
+        return False
 
     def _is_unlikely(self, condition: Condition, key: str) -> bool:
         calendar, k = self._calendar, self._rates.k

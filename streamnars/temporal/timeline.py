@@ -6,7 +6,7 @@ from typing import Final
 
 from sortedcontainers import SortedList
 
-from streamnars.errors import InputError
+from streamnars.errors import InputError, span
 from streamnars.memory.clock import LIVE
 from streamnars.memory.memory import Memory
 from streamnars.memory.readers import ANY_TERM
@@ -98,8 +98,8 @@ class Timeline:
         if too_late:
             self.late += 1
             raise InputError(
-                f"this event is {behind_s:g} s late, so it was not learned from; put the events in "
-                f"time order, or raise temporal.lateness from {self.lateness_s:g}"
+                f"this event is {span(behind_s)} late, so it was not learned from; put the "
+                f"events in time order, or raise temporal.lateness from {self.lateness_s:g}"
             )
 
     def add(self, event: Event) -> None:
@@ -182,7 +182,7 @@ class Timeline:
         due = min(due, self.next_ready)
         read = self.memory.readers.by_term.get(ANY_TERM, {})
         if FADING in read:
-            due = min(due, self._faded_at + self._fade_step_s)
+            due = min(due, max(self._faded_at + self._fade_step_s, self.calendar.now()))
         if AGEING in read:
             due = min(due, self.calendar.next_expiry())
         return due - self.calendar.offset_s

@@ -6,7 +6,17 @@ import pytest
 from streamnars.errors import StreamnarsError
 from streamnars.protocol.outputs import decode_output, encode_output
 from streamnars.protocol.text import amount, moment, render, share
-from streamnars.records import Ack, Answer, Answers, Derived, Error, Statistics, Why
+from streamnars.records import (
+    Ack,
+    Answer,
+    Answers,
+    Derived,
+    Error,
+    Execute,
+    Statistics,
+    Surprise,
+    Why,
+)
 
 
 def leaf(statement, **names):
@@ -88,7 +98,9 @@ def test_users_text_cannot_drive_the_terminal():
         (reply(answer, id=odd, question=odd), 3),
         (Error(odd, odd, 1, 1, odd), 1),
         (Derived(odd, ".", 1.0, 0.9, "r"), 1),
-        (attrs.evolve(COUNTERS, id=odd), 4),
+        (attrs.evolve(COUNTERS, id=odd), 6),
+        (Surprise("missing", odd, odd, answer, 1.0, odd), 3),
+        (Execute(1, odd, (odd,), odd, "goal", odd, 0.9, 1.0, odd, answer, odd), 3),
     ]:
         text = render(output)
         assert text.count("\n") == lines
