@@ -11,13 +11,12 @@ import random
 import re
 import shutil
 import statistics
-import subprocess
 import tempfile
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from _daemon import BARRIER, COMMAND, Daemon, reports
+from _daemon import BARRIER, reports, serving
 from playwright.sync_api import sync_playwright
 
 CLIENTS = 4
@@ -90,28 +89,23 @@ def measure(daemon, url, rounds, duration_s):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=4)
-    parser.add_argument("--seconds", type=float, default=20, help="of each turn")
+    parser.add_argument("--rounds", type=int, default=10)
+    parser.add_argument("--seconds", type=float, default=10, help="of each turn")
     args = parser.parse_args()
-    listeners = ["--tcp", "127.0.0.1:0", "--http", "127.0.0.1:0"]
     texts, stop = batches(), threading.Event()
-    with tempfile.TemporaryDirectory() as state, ThreadPoolExecutor(CLIENTS + 1) as pool:
-        command = [*COMMAND, "serve", *listeners, "--state", state]
-        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-            try:
-                log = "".join(itertools.takewhile(lambda x: " ready " not in x, process.stderr))
-                ports = dict(re.findall(r"(tcp|http)='127\.0\.0\.1:(\d+)", log))
-                pool.submit(process.stderr.read)
-                daemon = Daemon(process, ("127.0.0.1", int(ports["tcp"])))
-                floods = [
-                    pool.submit(flood, daemon, texts[n::CLIENTS], stop) for n in range(CLIENTS)
-                ]
-                measure(daemon, f"http://127.0.0.1:{ports['http']}/", args.rounds, args.seconds)
-                stop.set()
-                for each in floods:
-                    each.result()
-            finally:
-                process.terminate()
+    with (
+        tempfile.TemporaryDirectory() as state,
+        serving("serve", "--http", "127.0.0.1:0", "--state", state) as daemon,
+        ThreadPoolExecutor(CLIENTS) as pool,
+    ):
+        floods = [pool.submit(flood, daemon, texts[n::CLIENTS], stop) for n in range(CLIENTS)]
+        try:
+            address = re.search(r"http='([\d.:]+)'", daemon.log)[1]
+            measure(daemon, f"http://{address}/", args.rounds, args.seconds)
+        finally:
+            stop.set()
+        for each in floods:
+            each.result()
 
 
 if __name__ == "__main__":
