@@ -175,7 +175,9 @@ class Watches:
             standing.basis = basis
             if finding.is_temporal():
                 fades = standing.question.tense is not None or self._memory.ageing.decays
-                decayed = fades and standing.reason == "forgotten"
+                decayed = fades and (
+                    standing.reason == "forgotten" or _has_faded(standing, finding)
+                )
             if self._has_moved(standing, finding, decayed):
                 standing.answers = finding.answers()
                 reason = "forgotten" if decayed else standing.reason
@@ -225,6 +227,19 @@ class Watches:
             ):
                 return True
         return False
+
+
+def _has_faded(standing: Standing, finding: Finding) -> bool:
+    """Whether new evidence woke it, and yet all that has changed is that its answers weigh less."""
+    before = [(a.statement, round(a.frequency, 9)) for a in standing.answers]
+    after = [(p.statement.text, round(p.frequency, 9)) for p in finding.proofs]
+    return (
+        standing.reason == "evidence"
+        and before == after
+        and all(
+            p.amount < _amount(a) for p, a in zip(finding.proofs, standing.answers, strict=True)
+        )
+    )
 
 
 def _amount(answer: Answer) -> float:

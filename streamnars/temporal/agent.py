@@ -140,7 +140,7 @@ class Agent:
         if not practised or self._memory.index.told[PREDICTIVE] or self.derived is not None:
             choice = self._plan(context, desires, asked is not None, chooser)
         if practised and (choice is None or not choice.is_told):
-            choice = chooser.practised()
+            choice = chooser.practised(operations.executed)
         elif choice is None and may_try and any(desire.frequency > 0.5 for desire in desires):
             choice = chooser.explored()
         if len(offers) < len(operations.offers):

@@ -1,6 +1,7 @@
 """Choosing one operation: by plan, by practice, or to find out what it does."""
 
 import math
+import zlib
 from typing import Final
 
 from streamnars.temporal.form import sequence
@@ -17,6 +18,7 @@ _MODULUS: Final = 2_147_483_647
 _BOLDER_WHEN_LOST: Final = 5.0
 # An operation that seems to work gets these many trials before others are tried in its place.
 _PROBATION: Final = 8.0
+_SPELL: Final = 12  # decisions
 _PERSISTENCE: Final = 0.5
 _FAMILIAR: Final = 2.0
 _PROMISING: Final = 0.55
@@ -26,15 +28,20 @@ class Chance:
     """Lehmer's generator: its state is one small number, the same on every platform."""
 
     def __init__(self, seed: int) -> None:
+        self._seed = seed
         self.state = (seed * 7_919 + 104_729) * 48_271 % (_MODULUS - 1) + 1
 
     def uniform(self) -> float:
         self.state = self.state * 48_271 % _MODULUS
         return self.state / _MODULUS
 
-    def normal(self) -> float:
-        """Near enough, and with no function whose last digit may differ between machines."""
-        return 2.0 * (self.uniform() + self.uniform() + self.uniform() - 1.5)
+    def hunch(self, about: str, decisions: int) -> float:
+        """A roughly normal number that holds for a spell, so that a hunch gets a fair trial.
+
+        It uses no function whose last digit may differ between machines.
+        """
+        draw = Chance(zlib.crc32(f"{self._seed} {decisions // _SPELL} {about}".encode()))
+        return 2.0 * (draw.uniform() + draw.uniform() + draw.uniform() - 1.5)
 
 
 class Chooser:
@@ -96,7 +103,7 @@ class Chooser:
             return any(move.worth() > 0.0 for move in self._safe)
         return bool(self._safe) and any(move.worth() < 0.0 for move in self._moves)
 
-    def practised(self) -> Choice:
+    def practised(self, decisions: int) -> Choice:
         """The best move. Exploration is a bonus, drawn from the doubt about each one's worth."""
         best = max(self._safe, key=_worth)
         if best.trials < _PROBATION and self._odds(best, self._goal) > _PROMISING:
@@ -107,7 +114,9 @@ class Chooser:
         drawn, highest = best, -math.inf
         for move in self._safe:
             boldness = min(_BOLDER_WHEN_LOST * self._offers[move.statement].explore, 1.0)
-            worth = move.worth() + boldness * move.doubt() * self._chance.normal()
+            worth = move.worth() + boldness * move.doubt() * self._chance.hunch(
+                move.condition.key, decisions
+            )
             if worth > highest and (boldness or move is best):
                 drawn, highest = move, worth
         return self._choice(drawn, "goal" if drawn is best else "exploration")

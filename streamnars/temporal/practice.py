@@ -15,8 +15,8 @@ from streamnars.temporal.timeline import Timeline
 PATIENCE: Final = 0.9  # the share of its worth that an event keeps for each step that it is away
 # What is seen may not tell situations apart, and then what comes next misleads. Whether a goal
 # followed within the horizon does not, so it counts as well, with this weight and less doubt.
-_HINDSIGHT: Final = 0.8
-_HINDSIGHT_DOUBT: Final = 0.7
+_HINDSIGHT: Final = 0.65
+_HINDSIGHT_DOUBT: Final = 0.8
 # Trials that all agree show no doubt, but after a few there must be some.
 _LEAST_DOUBT: Final = 0.5
 _SWEEPS: Final = 16
@@ -105,7 +105,7 @@ class Practice:
             self._add_move(situation, "", sequence(situation.parts))
         for goal, reward in self._rewards.items():
             hits = [self._calendar.next(move.condition.counts.get(goal)) for move in moves]
-            _reward(moves, hits, [move.trials for move in moves], reward, 1.0)
+            _reward(moves, hits, [move.trials for move in moves], reward, False)
 
     def _add_move(self, situation: Situation, statement: str, key: str) -> None:
         condition = self._timeline.conditions.by_key.get(key)
@@ -123,11 +123,13 @@ class Practice:
         for goal, reward in self._rewards.items():
             rates = [self._timeline.rates.following(move.condition, goal) for move in moves]
             hits, trials = [rate.positive for rate in rates], [rate.amount for rate in rates]
-            _reward(moves, hits, trials, _HINDSIGHT * reward, _HINDSIGHT_DOUBT)
+            # A goal that follows whatever is done says nothing of what to do.
+            scarcity = 1.0 - sum(hits) / (sum(trials) + 1.0)
+            _reward(moves, hits, trials, _HINDSIGHT * scarcity * scarcity * reward, True)
 
 
 def _reward(
-    moves: list[Move], hits: list[float], trials: list[float], reward: float, doubt: float
+    moves: list[Move], hits: list[float], trials: list[float], reward: float, in_hindsight: bool
 ) -> None:
     """Add what a goal is worth, at the rate at which each move met it.
 
@@ -141,12 +143,12 @@ def _reward(
         all_trials += trials[place]
     if highest > 0.0:
         odds = (1.0 - highest) / highest
-        borrowed = 2.0 * odds * odds
+        borrowed = 2.0 * odds if in_hindsight else 4.0 * odds * odds
         for place in range(len(moves)):
             amount = trials[place] + borrowed
             rate = min((hits[place] + borrowed * all_hits / (all_trials + 1.0)) / amount, 1.0)
             moves[place].reward += reward * rate
-            stake = reward * doubt
+            stake = reward * _HINDSIGHT_DOUBT if in_hindsight else reward
             moves[place].variance += stake * stake * rate * (1.0 - rate) / (amount + 1.0)
 
 

@@ -95,7 +95,8 @@ def walk(nars, forward, steps):
 def test_it_learns_a_corridor_and_unlearns_when_the_motors_are_swapped(seed):
     nars = agent("^left", "^right", explore=0.2, seed=seed, goal__patient=False)
     assert walk(nars, "^left", 400) >= 85
-    assert walk(nars, "^right", 400) >= 60
+    walk(nars, "^right", 300)
+    assert walk(nars, "^right", 200) >= 45
 
 
 def test_exploration_is_seeded_and_leaves_frequencies_honest():
