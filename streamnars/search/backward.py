@@ -1,39 +1,28 @@
-"""Backward search: from a goal to the proofs that the told statements give it.
-
-Each goal is worked once, and hands its proofs to the steps that wait on it, the most confident
-first, so recursion ends and the best proof is found at any depth. Going backward only proposes
-premises. Every conclusion is then drawn by applying the rule forward.
+"""Backward search: for each kind of rule, where to look for the premises of a goal.
 
 Below the question itself only strong rules are used.
 """
 
-import heapq
-import sys
-from collections import deque
 from typing import Final
 
 from streamnars.memory.evidence import Evidence
-from streamnars.memory.index import NESTED_PRODUCT, NESTED_SIMILARITY, PREDICATE, SUBJECT
+from streamnars.memory.index import NESTED_SIMILARITY, PREDICATE, SUBJECT
 from streamnars.memory.proof import Proof
-from streamnars.rules.inference import Inference, is_circular
 from streamnars.rules.match import build, match
 from streamnars.rules.rule import Rule
-from streamnars.rules.rulebook import Rulebook
 from streamnars.rules.unify import Bindings
-from streamnars.search import retrieval
+from streamnars.search import prospects, retrieval
+from streamnars.search.agenda import Agenda
 from streamnars.search.arguments import BOTH_SIDES, FACT, LINK, Argument, arguments, replaced
-from streamnars.search.base import Base
 from streamnars.search.goals import (
     Goal,
     Step,
-    as_goal,
-    could_serve,
     is_constant,
     is_open_rule,
     is_unknown,
+    price,
     ways_to_conclude,
 )
-from streamnars.search.inquiry import Inquiry
 from streamnars.terms.term import (
     EQUIVALENCE,
     EXT_IMAGE,
@@ -54,68 +43,7 @@ _SETS: Final = 1 << EXT_SET | 1 << INT_SET
 _IMAGES: Final = 1 << EXT_IMAGE | 1 << INT_IMAGE
 
 
-class Search:
-    """One pass over the proofs of `question` that share no root with `avoided`."""
-
-    def __init__(
-        self,
-        inquiry: Inquiry,
-        rules: Rulebook,
-        inference: Inference,
-        question: Term,
-        avoided: Base | None,
-    ) -> None:
-        self._inquiry = inquiry
-        self._terms = inquiry.terms
-        self._rules = rules
-        self._inference = inference
-        self._avoided = avoided
-        self._chained: dict[Term, Goal] = {}
-        self._unchained: dict[Term, Goal] = {}
-        self._aimed: dict[Term, dict[Term, Goal]] = {}
-        self._unworked: deque[Goal] = deque()
-        self._offers: list[tuple[float, float, int, int, int, Goal, Proof]] = []
-        self._offered = 0
-        # Once the budget is spent, proofs in hand may still climb to the question for this long.
-        self._grace = inquiry.cycles // 4
-        self.found: dict[Term, list[Proof]] = {}
-        # Whether a lesser proof of a subgoal was put aside, which another pass might use.
-        self.passed_over = False
-        self.wanted = sys.maxsize  # answers to an open question
-        # A rule can wrap a goal in one product after another. Input bounds how far that goes.
-        self._most_novelty = max(inquiry.novelty(question) if question.depth > 2 else 1, 1)
-        self._most_novelty += 2 * (inquiry.connectors >> NESTED_PRODUCT & 1)
-        self.top = Goal(question, True)
-        self._chained[question] = self.top
-        self._unworked.append(self.top)
-
-    def goal(self, term: Term, chained: bool, toward: Term | None = None) -> Goal:
-        goals = self._chained if chained else self._unchained
-        if toward is not None:
-            goals = self._aimed.setdefault(toward, {})
-        goal = goals.get(term)
-        if goal is None:
-            goal = goals[term] = Goal(term, chained, toward)
-            self._unworked.append(goal)
-        return goal
-
-    def proofs_of(self, term: Term) -> list[Proof]:
-        goal = self._chained.get(term)
-        return [] if goal is None else goal.proofs
-
-    def run(self) -> None:
-        while self._unworked or self._offers:
-            if self._unworked:
-                self._work(self._unworked.popleft())
-                continue
-            offer = heapq.heappop(self._offers)
-            goal, proof = offer[5], offer[6]
-            if not goal.accepts(proof):
-                self.passed_over = True
-                continue
-            for position in range(len(goal.waiting)):
-                self._advance(goal.waiting[position], proof)
-
+class Search(Agenda):
     def _work(self, goal: Goal) -> None:
         inquiry = self._inquiry
         if goal.is_open:
@@ -130,7 +58,7 @@ class Search:
                 self._offer(goal, told)
         if self.top.term.connector < IMPLICATION and is_open_rule(goal.term):
             return  # the rules that could be derived to fit it are past counting
-        if inquiry.spend(1):
+        if inquiry.spend(price(goal.term)):
             for rule in self._rules.concluding(goal.term):
                 if not rule.weak and inquiry.allows(rule) and self._serves(rule, goal):
                     self.apply(rule, goal, True)
@@ -159,10 +87,6 @@ class Search:
             or self.top.term.connector != INHERITANCE
             or bool(self._inquiry.connectors >> NESTED_SIMILARITY & 1)
         )
-
-    def _usable(self, evidence: Evidence) -> bool:
-        evidence.refresh()
-        return self._avoided is None or not self._avoided.holds(evidence)
 
     def apply(self, rule: Rule, goal: Goal, chained: bool) -> None:
         """Look for the premises from which `rule` would conclude the goal."""
@@ -215,7 +139,7 @@ class Search:
     def _has_plain_extension(self, term: Term) -> bool:
         inquiry = self._inquiry
         return (
-            inquiry.is_plain()
+            prospects.is_plain(inquiry)
             and term.is_simple()
             and not term.variables
             and not inquiry.composed(term, PREDICATE)
@@ -239,7 +163,8 @@ class Search:
         """Ask about the sets of two terms only if input has them, or wrapping would never end."""
         wanted = build(self._terms, step.rule.premises[0], step.bindings)
         if wanted is not None and all(
-            side.parts[0].is_variable() or self._inquiry.has_met(side) for side in wanted.parts
+            side.parts[0].is_variable() or prospects.has_met(self._inquiry, side)
+            for side in wanted.parts
         ):
             self._subscribe(step, wanted, step.chained)
 
@@ -251,7 +176,7 @@ class Search:
             image = wanted.parts[1 if premise.parts[1].parts else 0]
             if image.parts[0].variables:
                 self._subscribe(step, wanted, False)
-            elif self._inquiry.occurs_in(image.parts[0], image.connector):
+            elif prospects.occurs_in(self._inquiry, image.parts[0], image.connector):
                 self._subscribe(step, wanted, step.chained)
 
     def _instantiate(self, rule: Rule, goal: Goal, bindings: Bindings) -> None:
@@ -283,7 +208,7 @@ class Search:
         onward = Argument(step.rule, goal, place, 1 - step.position, proof)
         if step.known is None and step.position == LINK:
             kind = proof.statement.parts[1]
-            if not self._inquiry.is_mere_kind(kind):
+            if not prospects.is_mere_kind(self._inquiry, kind):
                 self._subscribe(onward, replaced(terms, goal.term, place, kind), True)
         elif step.known is None:
             argument = proof.statement.parts[0].parts[place]
@@ -311,7 +236,7 @@ class Search:
         if toward is not None and not inquiry.scan(len(candidates)):
             return
         for evidence in candidates.values():
-            if toward is not None and not inquiry.may_lead(evidence.statement, toward):
+            if toward is not None and not prospects.may_lead(inquiry, evidence.statement, toward):
                 continue
             if self._usable(evidence) and not self._advance(step, evidence):
                 return
@@ -323,7 +248,9 @@ class Search:
             for evidence in retrieval.concluding(inquiry, premise, step.bindings).values():
                 if not inquiry.spend(1):
                     return
-                if toward is not None and not inquiry.may_lead(evidence.statement, toward):
+                if toward is not None and not prospects.may_lead(
+                    inquiry, evidence.statement, toward
+                ):
                     continue
                 told = self._inference.open(evidence.statement, step.position, False)
                 for way in match(self._terms, premise, told.parts[1], step.bindings):
@@ -342,124 +269,6 @@ class Search:
         return all(
             self._advance(Step(rule, self.top, way, position, None, True), evidence) for way in ways
         )
-
-    def _await(self, step: Step, chained: bool | None = None) -> None:
-        term = build(self._terms, step.rule.premises[step.position], step.bindings)
-        self._subscribe(step, term, step.chained if chained is None else chained)
-
-    def _subscribe(
-        self, step: Step, wanted: Term | None, chained: bool, toward: Term | None = None
-    ) -> None:
-        term = as_goal(self._terms, wanted)
-        if term is None or is_circular(term) or (term is self.top.term and not self.top.is_open):
-            return
-        if term.depth > 2 and self._inquiry.novelty(term) > self._most_novelty:
-            return
-        self._inquiry.report(term, step.rule, None)
-        if term.connector == INHERITANCE and (
-            self._is_barren(term.parts[0], SUBJECT, True)
-            or self._is_barren(term.parts[1], PREDICATE, term.parts[0].is_variable())
-        ):
-            return
-        goal = self.goal(term, chained, toward)
-        goal.waiting.append(step)
-        for position in range(len(goal.proofs)):
-            self._advance(step, goal.proofs[position])
-
-    def _is_barren(self, term: Term, path: int, worth_checking: bool) -> bool:
-        inquiry = self._inquiry
-        return (
-            worth_checking
-            and not term.variables
-            and inquiry.is_sealed(term)
-            and inquiry.posting(term, path) is None
-        )
-
-    def _advance(self, step: Step, proof: Proof) -> bool:
-        """Give a step the premise that it waits for; false once the budget is spent."""
-        if not self._inquiry.spend(1):
-            self._grace -= 1
-            if self._grace < 0 or step.known is None:
-                return False
-        rule = step.rule
-        if isinstance(step, Argument):
-            self._carry(step, proof)
-            return True
-        aimed = step.goal.toward is not None and rule.notation == BOTH_SIDES
-        if aimed and self._inquiry.is_mere_kind(proof.statement.parts[1]):
-            return True
-        if step.known is not None or not rule.binary:
-            if step.position == 0:
-                self._conclude(step, proof, step.known)
-            elif step.known is not None:
-                self._conclude(step, step.known, proof)
-            return True
-        if not could_serve(rule, step.position, proof):
-            return True
-        for way in self._inference.match_premise(
-            rule, step.position, proof.statement, step.bindings
-        ):
-            self._await(Step(rule, step.goal, way, 1 - step.position, proof, step.chained))
-        return True
-
-    def _conclude(self, step: Step, first: Proof, second: Proof | None) -> None:
-        other = None if second is None else second.statement
-        for statement in self._inference.conclusions(
-            step.rule, first.statement, other, step.bindings
-        ):
-            if step.goal.fits(statement):
-                invented = step.rule.mirrors and self._invents(step.goal, statement)
-                if invented and step.goal is not self.top:
-                    continue
-                proof = self._derive(step.rule, statement, first, second)
-                if not invented:
-                    self._offer(step.goal, proof)
-                elif proof is not None:
-                    self.found.setdefault(statement, []).append(proof)
-
-    def _derive(
-        self, rule: Rule, statement: Term | None, first: Proof, second: Proof | None
-    ) -> Proof | None:
-        if statement is None:
-            return None
-        proof = self._inference.derive(rule, statement, first, second)
-        if proof is not None:
-            self._inquiry.derivations += 1
-            self._inquiry.report(statement, rule, proof)
-        return proof
-
-    def _invents(self, goal: Goal, statement: Term) -> bool:
-        """Whether it answers an open side with a term of its own making, which has no end.
-
-        A product no larger than the other side may pass: its members are replaced one at a time.
-        """
-        for side in (0, 1):
-            new = statement.parts[side]
-            if goal.term.parts[side].is_variable():
-                larger = new.complexity > statement.parts[1 - side].complexity
-                return (larger or new.connector != PRODUCT) and not self._inquiry.has_met(new)
-        return False
-
-    def _offer(self, goal: Goal, proof: Proof | None) -> None:
-        if proof is None:
-            return
-        if goal is self.top:
-            self.found.setdefault(proof.statement, []).append(proof)
-            if not goal.is_open or proof.weak:
-                return
-        elif proof.statement is self.top.term:
-            return
-        self._offered += 1
-        offer = (
-            -proof.confidence,
-            -proof.frequency,
-            proof.steps,
-            proof.fingerprint(),
-            self._offered,
-            goal,
-            proof,
-        )
-        heapq.heappush(self._offers, offer)
 
 
 def _is_unknown_link(rule: Rule, bindings: Bindings) -> bool:

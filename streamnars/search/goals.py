@@ -22,6 +22,7 @@ from streamnars.terms.variables import as_query, normalize, substitute, variable
 from streamnars.truth.functions import RELIANCE, conjunct_removal
 
 _PROOFS_KEPT: Final = 4
+_PLAIN_COMPLEXITY: Final = 64
 
 
 class Goal:
@@ -117,6 +118,11 @@ def ways_to_conclude(terms: TermTable, rule: Rule, goal: Term) -> list[Bindings]
     ways = match(terms, conclusion, goal, NOTHING)
     # Any one way to split a compound leads to the same premises in the end.
     return ways[:1] if rule.commutes and not rule.open_slots else ways
+
+
+def price(statement: Term) -> int:
+    """The cycles that a step on it costs. Taking a large compound apart is as large a job."""
+    return 1 + max(statement.complexity - _PLAIN_COMPLEXITY, 0)
 
 
 def could_serve(rule: Rule, position: int, premise: Proof) -> bool:

@@ -7,39 +7,23 @@ from streamnars.memory.index import (
     GENERAL,
     ONWARD,
     PREDICATE,
-    SUBJECT,
     Posting,
-    innermost,
-    is_predicate,
-    is_tuple,
-    step,
 )
 from streamnars.memory.memory import Memory
 from streamnars.memory.proof import Proof
-from streamnars.memory.readers import ANY_TERM, CONNECTORS_HELD, ITSELF, PATHS_HELD
+from streamnars.memory.readers import ANY_TERM, CONNECTORS_HELD, ITSELF
 from streamnars.records.outputs import Derived
 from streamnars.rules.derivation import Derivation
 from streamnars.rules.rule import Rule
 from streamnars.terms.term import (
-    ATOM,
-    DEPENDENT,
     EXT_IMAGE,
-    EXT_SET,
-    IMPLICATION,
-    INDEPENDENT,
-    INHERITANCE,
     INT_IMAGE,
-    INT_SET,
     PRODUCT,
     Term,
-    is_higher_order,
 )
 
 # Instances that a tally counts for the price of one cycle.
 COUNTED_PER_CYCLE: Final = 32
-# With only these connectors in memory, a new link comes only from a chain of links.
-_PLAIN: Final = 1 << INHERITANCE | 1 << PRODUCT | 1 << EXT_SET | 1 << INT_SET
-_VARIABLES: Final = 1 << INDEPENDENT | 1 << DEPENDENT
 
 
 class Inquiry:
@@ -59,7 +43,7 @@ class Inquiry:
         if self.connectors & (1 << EXT_IMAGE | 1 << INT_IMAGE):
             self.connectors |= 1 << PRODUCT  # an image is one in disguise
         self.read(ANY_TERM, CONNECTORS_HELD)
-        self._ancestors: dict[Term, set[Term] | None] = {}
+        self.ancestors: dict[Term, set[Term] | None] = {}
 
     def spend(self, cycles: int) -> bool:
         """Whether that much work may be done."""
@@ -133,116 +117,6 @@ class Inquiry:
 
     def allows(self, rule: Rule) -> bool:
         return not rule.needs & ~self.connectors
-
-    def is_sealed(self, term: Term) -> bool:
-        """Whether every link that `term` could have must start with one of its told links."""
-        if term.connector == PRODUCT:
-            return self.is_plain() and all(
-                part.is_simple()
-                and self.posting(part, SUBJECT) is None
-                and self.posting(part, PREDICATE) is None
-                for part in term.parts
-            )
-        if not term.is_simple():
-            return False
-        if self.is_plain():
-            return True
-        if self.connectors & _VARIABLES or term.parts:
-            return False
-        self.read(term.text, PATHS_HELD)
-        posting = self.index.postings.get(term)
-        while posting is not None:
-            if (
-                posting.path not in (SUBJECT, PREDICATE)
-                and posting.path // 16 != step(SUBJECT, PRODUCT, 0) // 16
-            ):
-                return False
-            posting = posting.sibling
-        return True
-
-    def occurs(self, term: Term) -> bool:
-        """Whether it is a part of a told statement."""
-        self.read(term.text, PATHS_HELD)
-        return term in self.index.postings
-
-    def has_met(self, term: Term) -> bool:
-        """Whether it occurs, or is a set of one whose member occurs in a larger set."""
-        if self.occurs(term):
-            return True
-        is_single = bool(term.parts) and term.is_simple()
-        return is_single and self.occurs_in(term.parts[0], term.connector)
-
-    def occurs_in(self, term: Term, connector: int) -> bool:
-        """Whether it is a part of a told compound with that connector."""
-        self.read(term.text, PATHS_HELD)
-        posting = self.index.postings.get(term)
-        while posting is not None and innermost(posting.path) != connector:
-            posting = posting.sibling
-        return posting is not None
-
-    def novelty(self, term: Term) -> int:
-        """How deeply it nests products and images that occur in no told statement."""
-        deepest = 0
-        for part in term.parts:
-            if part.parts and (part.variables or not self.occurs(part)):
-                deepest = max(deepest, self.novelty(part))
-        return deepest + is_tuple(term.connector)
-
-    def may_lead(self, rule: Term, predicate: Term) -> bool:
-        """Whether a link that this rule concludes could go on, by a chain, to `predicate`."""
-        if rule.connector == IMPLICATION:
-            return self.may_lead(rule.parts[1], predicate)
-        if is_higher_order(rule.connector):
-            return any(self.may_lead(part, predicate) for part in rule.parts)
-        if rule.connector != INHERITANCE or rule.parts[1].connector != ATOM:
-            return True
-        above = self._above(rule.parts[1])
-        return above is None or predicate in above
-
-    def is_mere_kind(self, term: Term) -> bool:
-        """Whether it and all above it occur only in plain links, and so in no relation."""
-        return self._above(term) is not None
-
-    def _above(self, term: Term) -> set[Term] | None:
-        """The terms that told links lead to; None if one of them may lead on in another way."""
-        if term in self._ancestors:
-            return self._ancestors[term]
-        self._ancestors[term] = None
-        found: set[Term] = set()
-        pending = [term]
-        while pending:
-            kind = pending.pop()
-            if kind.parts or not self.spend(1):
-                return None
-            self.read(kind.text, PATHS_HELD)
-            posting = self.index.postings.get(kind)
-            while posting is not None:
-                if posting.path == SUBJECT:
-                    self.read(kind.text, SUBJECT)
-                    pending += [above for above in posting.entries if above not in found]
-                    found.update(posting.entries)
-                elif not is_predicate(posting.path):
-                    return None
-                posting = posting.sibling
-        self._ancestors[term] = found
-        return found
-
-    def is_flat(self, term: Term, path: int) -> bool:
-        """Whether the extension or intension at `path` has no members but the told ones."""
-        if not self.is_plain():
-            return False
-        if path == PREDICATE:
-            self.read(term.text, path + ONWARD)
-            extension = self.index.posting(term, path)
-            return extension is None or not extension.onward
-        intension = self.posting(term, path)
-        return intension is None or (
-            self.scan(len(intension.entries))
-            and all(self.posting(kind, path) is None for kind in intension.entries)
-        )
-
-    def is_plain(self) -> bool:
-        return not self.connectors & ~_PLAIN
 
     def report(self, statement: Term, rule: Rule, proof: Proof | None) -> None:
         if self.reported is not None:

@@ -9,7 +9,7 @@ from streamnars.rules.inference import Inference
 from streamnars.rules.rule import Rule
 from streamnars.rules.rulebook import Rulebook
 from streamnars.rules.unify import Bindings
-from streamnars.search import traits
+from streamnars.search import prospects, traits
 from streamnars.search.backward import Search
 from streamnars.search.base import Base
 from streamnars.search.bodies import Bodies
@@ -168,7 +168,11 @@ class Judge:
     def _weakly(self, search: Search) -> None:
         """Add the proofs whose last step is weak, but for those that a tally counts."""
         question = search.top.term
-        for rule in self._weak_rules(question):
+        rules = self._weak_rules(question)
+        tallied = any(self._ends(rule, question) for rule in rules)
+        for rule in rules:
+            if tallied and rule.abstracted >= 0:
+                continue
             ends = self._ends(rule, question)
             for first, second in ends:
                 self._derived_instances(search, rule, 0, first, second)
@@ -183,8 +187,8 @@ class Judge:
         """The instances whose premise at `position` is told, and whose other premise is not."""
         inquiry = self._inquiry
         other_path = side(rule, 1 - position, False)
-        if inquiry.is_flat(other, other_path) or (
-            inquiry.is_sealed(other) and inquiry.posting(other, other_path) is None
+        if prospects.is_flat(inquiry, other, other_path) or (
+            prospects.is_sealed(inquiry, other) and inquiry.posting(other, other_path) is None
         ):
             return
         drivers = inquiry.posting(known, side(rule, position, False))
@@ -199,7 +203,7 @@ class Judge:
             if middle is other or (counted is not None and middle in counted.entries):
                 continue
             links = inquiry.posting(middle, onward)
-            if inquiry.is_sealed(middle) and (
+            if prospects.is_sealed(inquiry, middle) and (
                 links is None or (len(links.entries) == 1 and known in links.entries)
             ):
                 continue
@@ -274,7 +278,7 @@ class Judge:
             if (
                 term.parts
                 and not any(part.connector == term.connector for part in question.parts)
-                and not self._inquiry.occurs(term)
+                and not prospects.occurs(self._inquiry, term)
             ):
                 return not any(leaf.statement.variables for p in proofs for leaf in leaves(p))
         return False

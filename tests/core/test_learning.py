@@ -57,6 +57,14 @@ def test_a_closed_world_does_not_count_the_subject_against_itself():
     assert best(nars, "<a --> p>").frequency == near(7 / 11)
 
 
+@pytest.mark.parametrize("count", [3, 40])
+def test_a_closed_world_knows_what_is_derived(count):
+    nars = reasoner(each(count, "<x@ --> s>.", "<x@ --> m>."), "<m --> p>.", settings=CLOSED)
+    assert best(nars, "<s --> p>").frequency == 1
+    feed(nars, "<<$x --> m> ==> <$x --> q>>.")
+    assert best(nars, "<s --> q>").frequency == 1
+
+
 def test_a_closed_world_does_not_count_a_term_as_lacking_itself():
     nars = reasoner("<robin --> bird>.", settings=CLOSED)
     assert best(nars, "<bird --> robin>").frequency == 1

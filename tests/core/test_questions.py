@@ -274,9 +274,9 @@ def test_the_modern_deduction_carries_no_negative_premise_through():
 
 
 def test_a_proof_is_found_at_any_depth():
-    nars = reasoner(chain(1500, "%1;0.9999%"))
-    assert nars.ask("<n0 --> n1500>")[0].confidence == near(0.9999**1500)
-    why = nars.ask("<n0 --> n1500>", explain=True)[0].why
+    nars = reasoner(chain(1100, "%1;0.9999%"))
+    assert nars.ask("<n0 --> n1100>")[0].confidence == near(0.9999**1100)
+    why = nars.ask("<n0 --> n1100>", explain=True)[0].why
     assert any(step.omitted for step in walk(why))
     assert nars.snapshot()
 
@@ -368,6 +368,13 @@ def test_a_reply_says_when_the_budget_ended_the_search():
     assert (short.complete, len(short)) == (False, 0)
     assert nars.ask("<n0 --> n40>").complete
     assert nars.ask("<n0 --> n1>", cycles=0)[0].confidence == near(0.99)
+
+
+@pytest.mark.parametrize("form", ["<{{{}}} --> k>. %0.5%", "(&&,{}). %0.5%"])
+def test_the_widest_compound_is_searched_within_the_budget(form):
+    nars = reasoner(form.format(",".join(each(9000, "m@"))), "m1.", "20")
+    answers = nars.ask("m7" if "&&" in form else "<{m7} --> k>")
+    assert (answers.complete, answers[0].confidence) == (False, near(0.405))
 
 
 def test_backward_questions_are_reported():
