@@ -168,10 +168,6 @@ class GoalSettings:
         validator=Within(0.5, 1),
         metadata=about("The expectation that a plan needs before its operation is executed."),
     )
-    patient: bool = field(
-        default=True,
-        metadata=about("Let a goal for now wait up to the horizon for a way to reach it."),
-    )
     sceptical: bool = field(
         default=False,
         metadata=about("Count an operation's trial as a miss until its effect comes, as ONA does."),

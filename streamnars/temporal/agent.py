@@ -31,7 +31,6 @@ class Agent:
         self._solve = solve
         self.threshold = float(config.goal.threshold)
         self._cycles = config.question.cycles
-        self._patient = config.goal.patient
         self.goals = Goals(self._memory.k)
         self.operations = Operations()
         self.chance = Chance(config.seed)
@@ -81,8 +80,6 @@ class Agent:
             if self.derived is not None:
                 self.derived.append(_as_derived(desire))
             self._decide(context, desire, client)
-        if not self._patient:
-            self.goals.spend(context, desire.text)
 
     def notice(self, event: Event, client: int) -> None:
         """An event may meet a goal, or open a way to one."""
@@ -95,7 +92,7 @@ class Agent:
                 self.reconsider(context, client)
 
     def reconsider(self, context: str | None, client: int) -> None:
-        if self._patient and context in self.goals.by_context:
+        if context in self.goals.by_context:
             self._decide(context, None, client)
 
     def finish(self, number: int, failed: bool, client: int) -> None:

@@ -180,4 +180,5 @@ def _stake(situation: Situation) -> float:
     if not moves:
         return -math.inf
     best = max(moves, key=_worth)
-    return best.worth() - best.doubt() - min([move.worth() + move.doubt() for move in moves])
+    others = [move.worth() + move.doubt() for move in moves if move is not best]
+    return best.worth() - best.doubt() - min(others, default=0.0)

@@ -56,6 +56,14 @@ def test_a_demonstration_carries_over_to_other_names():
     assert done(play(nars, "<s3 --> at>. :|:\n<s3 --> on>! :|:")) == ["<(*,{SELF},s3) --> ^press>"]
 
 
+def test_the_narrower_condition_decides_where_the_last_event_alone_would_mislead():
+    nars = agent("^left", "^right")
+    for story in ("a b ^left G", "c b ^right G", "c b ^left"):
+        play(nars, "".join(f"{event}. :|:\n" for event in story.split()) + "100")
+    assert done(play(nars, "a. :|:\nb. :|:\nG! :|:\n100")) == ["^left"]
+    assert done(play(nars, "c. :|:\nb. :|:\nG! :|:")) == ["^right"]
+
+
 def test_a_specific_failure_vetoes_a_general_link():
     nars = play(agent("^go"), "<(&/,<$1 --> at>,^go) =/> <$1 --> out>>.")
     play(nars, "<a --> at>. :|:\n^go. :|:\n100")
@@ -93,7 +101,7 @@ def walk(nars, forward, steps):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_it_learns_a_corridor_and_unlearns_when_the_motors_are_swapped(seed):
-    nars = agent("^left", "^right", explore=0.2, seed=seed, goal__patient=False)
+    nars = agent("^left", "^right", explore=0.2, seed=seed)
     assert walk(nars, "^left", 400) >= 85
     walk(nars, "^right", 300)
     assert walk(nars, "^right", 200) >= 45
@@ -101,7 +109,7 @@ def test_it_learns_a_corridor_and_unlearns_when_the_motors_are_swapped(seed):
 
 def test_exploration_is_seeded_and_leaves_frequencies_honest():
     def run(seed):
-        nars = agent("^a", "^b", explore=0.2, seed=seed, goal__patient=False)
+        nars = agent("^a", "^b", explore=0.2, seed=seed)
         world, pulls, wins = random.Random(1), [], 0
         for _ in range(400):
             [name] = done(play(nars, "ready. :|:\nwin! :|:"))
@@ -155,7 +163,7 @@ def test_a_context_runs_one_operation_at_a_time():
 
 
 def test_an_operation_that_always_fails_does_not_starve_the_others():
-    nars, worked = agent("^broken", "^fine", explore=0.2, timeout=5, goal__patient=False), 0
+    nars, worked = agent("^broken", "^fine", explore=0.2, timeout=5), 0
     for _ in range(60):
         for execute in notices(play(nars, "a. :|:\nG! :|:"), Execute):
             nars.result(execute.execution, "no" if execute.operation == "^broken" else None)

@@ -29,7 +29,7 @@ class Degrees:
         degree = DEFAULT_FREQUENCY if tell.frequency is None else tell.frequency
         confidence = DEFAULT_CONFIDENCE if tell.confidence is None else tell.confidence
         from_confidence(degree, confidence, 1.0)
-        more = comparative(quality.strip('"'))
+        more, same = (comparative(sign, quality.strip('"')) for sign in "+=")
         tells = [tell]
         if quality not in self._measured:
             steps = f"(&&,<(*,$1,#2) --> {more}>,<(*,#2,$3) --> {more}>)"
@@ -37,11 +37,15 @@ class Degrees:
         others = self._measured.pop(quality, {})
         others.pop(thing, None)
         for other, (its_degree, its_confidence) in others.items():
-            if its_degree != degree:
-                pair = f"{thing},{other}" if degree > its_degree else f"{other},{thing}"
-                greater = f"<(*,{pair}) --> {more}>"
-                sure = confidence * its_confidence
-                tells.append(attrs.evolve(tell, statement=greater, frequency=1.0, confidence=sure))
+            forth, back = f"(*,{thing},{other})", f"(*,{other},{thing})"
+            if degree == its_degree:
+                compared = [f"<{forth} --> {same}>", f"<{back} --> {same}>"]
+            else:
+                compared = [f"<{forth if degree > its_degree else back} --> {more}>"]
+            sure = confidence * its_confidence
+            tells += [
+                attrs.evolve(tell, statement=s, frequency=1.0, confidence=sure) for s in compared
+            ]
         self._measured[quality] = dict(
             [*others.items(), (thing, (degree, confidence))][-_COMPARED:]
         )

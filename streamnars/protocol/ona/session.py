@@ -24,7 +24,6 @@ DEFAULTS = {
     "temporal.confident": 1,
     "temporal.unlikely": 0,
     "goal.threshold": 0.501,
-    "goal.patient": False,
     "goal.sceptical": True,
 }
 _COMMAND = re.compile(r"\*(\w+)\s*=?\s*(.*)")

@@ -21,25 +21,26 @@ from streamnars.terms.term import (
     Term,
 )
 
-# ONA's `(+ p)`, "more p than", is a name here, and `<a |-> [p]>` a plain inheritance.
-_ONA_ONLY = re.compile(rf"{QUOTED.pattern}|\(\s*\+\s+([^\s()\"]+)\s*\)|(\|->)")
-_COMPARATIVE = re.compile(r'"\+ ([^\s()"]+)"')
+# ONA's `(+ p)` and `(= p)`, "more p than" and "as p as", are names here.
+# `<a |-> [p]>` is a plain inheritance.
+_ONA_ONLY = re.compile(rf"{QUOTED.pattern}|\(\s*([+=]) +([^\s()\"]+)\s*\)|(\|->)")
+_COMPARATIVE = re.compile(r'"([+=] [^\s()"]+)"')
 
 
-def comparative(quality: str) -> str:
-    return f'"+ {quality}"'
+def comparative(sign: str, quality: str) -> str:
+    return f'"{sign} {quality}"'
 
 
 def from_ona(line: str) -> tuple[str, bool]:
     """The line in the common spelling, and whether it gives a degree."""
-    if "+" not in line and "|->" not in line:
+    if "+" not in line and "= " not in line and "|->" not in line:
         return line, False
-    graded = any(found[3] for found in _ONA_ONLY.finditer(line))
+    graded = any(found[4] for found in _ONA_ONLY.finditer(line))
     return _ONA_ONLY.sub(_common, line), graded
 
 
 def _common(found: re.Match[str]) -> str:
-    return comparative(found[2]) if found[2] else "-->" if found[3] else found[0]
+    return comparative(found[2], found[3]) if found[2] else "-->" if found[4] else found[0]
 
 
 @lru_cache(maxsize=4_096)
@@ -61,7 +62,7 @@ def _spell(term: Term, numbers: dict[Term, str]) -> str:
         return numbers.setdefault(term, f"{SYMBOLS[connector]}{number}")
     if not term.parts:
         more = _COMPARATIVE.fullmatch(term.text)
-        return f"(+ {more[1]})" if more else term.text
+        return f"({more[1]})" if more else term.text
     parts = [_spell(part, numbers) for part in term.parts]
     if connector in (EXT_SET, INT_SET):
         return ("{%s}" if connector == EXT_SET else "[%s]") % " ".join(parts)
