@@ -4,19 +4,21 @@ import asyncio
 import inspect
 from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, closing, suppress
 from functools import partial
 from typing import Any, Self, TypeVar
 
 import trio
 
 from streamnars.client import remote
-from streamnars.records import Answers, Output
+from streamnars.records import Answers, Decision, Execute, Output, Surprise
 from streamnars.runtime import embedded
 from streamnars.runtime.engine import Receiver
+from streamnars.runtime.executions import Function
 from streamnars.runtime.interface import Ingested, Nars, Updates
 from streamnars.runtime.items import BATCH_ITEMS
 from streamnars.runtime.scope import background
+from streamnars.runtime.streams import Notices
 
 T = TypeVar("T")
 
@@ -41,13 +43,35 @@ class AsyncioNars:
 
     @asynccontextmanager
     async def watch(self, statement: str, **fields: Any) -> AsyncIterator["_Updates"]:
-        watch = self._nars.watch(statement, **fields)
-        updates = await self._run(watch.__aenter__)
-        try:
+        async with self._entered(self._nars.watch(statement, **fields)) as updates:
             yield _Updates(self, updates)
-        finally:
-            with suppress(trio.ClosedResourceError):
-                await self._run(lambda: watch.__aexit__(None, None, None))
+
+    @asynccontextmanager
+    async def subscribe(self) -> AsyncIterator["_Notices"]:
+        async with self._entered(self._nars.subscribe()) as notices:
+            with closing(_Notices(self, notices)) as bridged:
+                yield bridged
+
+    def operation(
+        self, name: str, function: Function, **fields: Any
+    ) -> AbstractAsyncContextManager[None]:
+        """`function` runs in the caller's loop, and is cancelled there when it times out."""
+        loop = asyncio.get_running_loop()
+
+        async def start(execute: Execute) -> object:
+            return await function(execute)
+
+        async def relay(execute: Execute) -> None:
+            ended = trio.Event()
+            running = asyncio.run_coroutine_threadsafe(start(execute), loop)
+            running.add_done_callback(lambda _: self._soon(ended.set))
+            try:
+                await ended.wait()
+            finally:
+                running.cancel()
+            running.result()
+
+        return self._entered(self._nars.operation(name, relay, **fields))
 
     async def ingest(
         self,
@@ -77,6 +101,30 @@ class AsyncioNars:
                 await self._run(send.aclose)
             ingested = await ingesting
         return ingested
+
+    @asynccontextmanager
+    async def _entered(self, context: AbstractAsyncContextManager[T]) -> AsyncIterator[T]:
+        """One task in Trio's thread enters and leaves `context`, which may hold a nursery."""
+        entered: Future[T] = Future()
+        entered.set_running_or_notify_cancel()
+        leave = trio.Event()
+
+        async def hold() -> None:
+            async with context as value:
+                entered.set_result(value)
+                await leave.wait()
+
+        holding = asyncio.ensure_future(self._run(hold))
+        try:
+            await _until_entered(entered, holding)
+            yield entered.result()
+        finally:
+            self._soon(leave.set)
+            if entered.done():
+                with suppress(trio.ClosedResourceError):
+                    await holding
+            else:
+                holding.cancel()
 
     async def _run(self, work: Callable[[], Awaitable[T]]) -> T:
         """Await `work` in Trio's thread. Cancelling the caller cancels it there."""
@@ -137,6 +185,46 @@ class _Updates:
         return latest
 
 
+class _Notices:
+    """A cancelled wait loses no notice, because the next one takes over its request."""
+
+    def __init__(self, bridge: AsyncioNars, notices: Notices) -> None:
+        self._bridge = bridge
+        self._notices = notices
+        self._request: asyncio.Future[Surprise | Decision | None] | None = None
+
+    @property
+    def dropped(self) -> int:
+        return self._notices.dropped
+
+    def close(self) -> None:
+        if self._request is not None:
+            self._request.cancel()
+
+    def __aiter__(self) -> Self:
+        return self
+
+    async def __anext__(self) -> Surprise | Decision:
+        self._request = self._request or asyncio.ensure_future(self._next())
+        notice = await asyncio.shield(self._request)
+        self._request = None
+        if notice is None:
+            raise StopAsyncIteration
+        return notice
+
+    async def _next(self) -> Surprise | Decision | None:
+        with suppress(trio.ClosedResourceError):
+            return await self._bridge._run(lambda: anext(self._notices, None))
+        return None
+
+
+async def _until_entered(entered: Future[Any], holding: asyncio.Future[None]) -> None:
+    """Raise what kept a context from being entered, if anything did."""
+    await asyncio.wait([holding, asyncio.wrap_future(entered)], return_when=asyncio.FIRST_COMPLETED)
+    if not entered.done():
+        await holding
+
+
 @asynccontextmanager
 async def _bridged(context: AbstractAsyncContextManager[Nars]) -> AsyncIterator[AsyncioNars]:
     opened: Future[AsyncioNars] = Future()
@@ -155,10 +243,8 @@ async def _bridged(context: AbstractAsyncContextManager[Nars]) -> AsyncIterator[
     hosting = asyncio.wrap_future(pool.submit(trio.run, host))
     pool.shutdown(wait=False)
     try:
-        either: list[asyncio.Future[Any]] = [hosting, asyncio.wrap_future(opened)]
-        await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
-        if opened.done():
-            yield opened.result()
+        await _until_entered(opened, hosting)
+        yield opened.result()
     finally:
         opened.add_done_callback(stop)
         await hosting

@@ -91,7 +91,13 @@ class Poll:
                 answers = tuple(attrs.evolve(answer, why=None) for answer in answers)
         else:
             answers = firsts[0].answers if firsts else ()
-        question = firsts[0].question if firsts else self.text
-        time = max((each.time for each in firsts), default=now)
-        cycle = sum(each.cycle for each in firsts)
-        return Answers(question, time, cycle, "asked", complete, answers, self.record.id)
+        first = firsts[0] if firsts else Answers(self.text, now, 0, "asked", False, ())
+        return attrs.evolve(
+            first,
+            time=max(each.time for each in firsts or [first]),
+            cycle=sum(each.cycle for each in firsts),
+            reason="asked",
+            complete=complete,
+            answers=answers,
+            id=self.record.id,
+        )

@@ -211,13 +211,14 @@ class DurableEngine(Engine[Peer]):
             self._write(encode(record))
 
     def _disconnect(self, client: Peer) -> None:
-        for withdrawal in self.reasoner.withdrawals(client.number):
-            self._step_own(withdrawal)
-            self._group.offers.append((client, withdrawal))
-            self._work.set()
-            self._wake.unpark_all()
         super()._disconnect(client)
         self._stand(client, {})
+
+    def _withdraw(self, client: Peer, withdrawal: Operation) -> None:
+        super()._withdraw(client, withdrawal)
+        self._group.offers.append((client, withdrawal))
+        self._work.set()
+        self._wake.unpark_all()
 
     def _reclaim_offers(self) -> None:
         """Stored state does not say whose an operation is. Those that nobody has are withdrawn."""

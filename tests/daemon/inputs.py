@@ -4,8 +4,19 @@ import time
 
 from tests.daemon.harness import ask, report
 
+# Small enough that the input overflows them all.
+SETTINGS = {
+    "memory.concepts": 120,
+    "evidence.ids": 60,
+    "temporal.events": 40,
+    "temporal.links": 60,
+    "temporal.horizon": 0.2,
+    "serve.journal_bytes": 12_000,
+}
+AGEING = [{"evidence.half_life": 5}, {"evidence.window": 8, "temporal.lateness": 0.01}, {}]
 
-def random_line(chance, number):
+
+def random_line(chance, number, now=None):
     """Some are refused, as a late event or a result for no execution is."""
     pick = chance.randrange
     statement = f"<t{pick(25)} --> u{pick(8)}>"
@@ -14,7 +25,7 @@ def random_line(chance, number):
     event = {"op": "tell", "statement": happening, "event": True, "context": context}
     common = [
         report(statement, source=f"s{number % 5}", evidence=f"e{number - pick(3)}"),
-        report(statement, negative=pick(3), time=time.time() - pick(10)),
+        report(statement, negative=pick(3), time=(now or time.time()) - pick(10)),
         report(f"<u{pick(8)} --> v{pick(60)}>"),
         report(f"<(*,t{pick(6)},t{pick(6)}) --> r{pick(2)}>"),
         event,

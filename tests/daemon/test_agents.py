@@ -1,13 +1,16 @@
 """Events, goals and operations, over sockets."""
 
+import asyncio
 import resource
+import threading
 from functools import partial
 
 import pytest
 import trio
+import trio.testing
 
-from streamnars import connect, load
-from streamnars.records import Decision, Execute, Operation, Subscribe
+from streamnars import InputError, connect, load
+from streamnars.client import aio
 from tests.daemon.harness import BIRD, ask, command, report, until
 
 pytestmark = pytest.mark.once
@@ -76,16 +79,57 @@ def test_a_full_disk_carries_nothing_out_and_leaves_offers_and_subscriptions(ser
 async def test_a_client_offers_and_subscribes_again_after_a_restart(serve):
     daemon = serve()
     address = "{}:{}".format(*daemon.at["tcp"])
-    heard = []
-    async with connect(address) as nars, nars.open_link(heard.append) as link:
-        link.post([PLAN, Operation("^switch"), Subscribe(), Operation("^gone")])
-        await link.call(Operation("gone", withdraw=True))
-        daemon.kill()
-        daemon = await trio.to_thread.run_sync(partial(serve, tcp=address))
-        await link.finish()
-        await nars.ingest(darkness("hall"))
-        await link.finish()
-    assert [type(output) for output in heard] == [Execute, Decision]
+    orders, done = [], trio.Event()
+
+    async def switch(order):
+        orders.append(order)
+        done.set()
+
+    async with connect(address) as nars, nars.subscribe() as notices:
+        async with nars.operation("gone", switch):
+            await nars.ingest([PLAN, "<(&/,dark,^gone) =/> light>. %1;0.99%"])
+        async with nars.operation("^switch", switch):
+            daemon.kill()
+            daemon = await trio.to_thread.run_sync(partial(serve, tcp=address))
+            await nars.statistics()
+            await nars.ingest(darkness("hall"))
+            await done.wait()
+            assert (await anext(notices)).execution == orders[0].execution
+            await trio.testing.wait_all_tasks_blocked()
+        statistics = await nars.statistics()
+    assert [order.operation for order in orders] == ["^switch"]
+    assert (statistics.executions, statistics.failed) == (1, 0)
+
+
+@pytest.mark.parametrize("connected", [False, True])
+def test_operations_run_in_the_loop_of_an_asyncio_program(serve, connected):
+    async def main():
+        threads, cancelled = [], asyncio.Event()
+
+        async def switch(order):
+            threads.append(threading.get_ident())
+            try:
+                await asyncio.sleep(60 if order.context == "stuck" else 0)
+            except asyncio.CancelledError:
+                cancelled.set()
+                raise
+
+        opened = aio.connect(serve().at["tcp"]) if connected else aio.open_reasoner()
+        async with opened as nars, nars.subscribe() as notices:
+            with pytest.raises(InputError):
+                async with nars.operation("no name", switch):
+                    pass
+            with pytest.raises(TimeoutError):
+                await asyncio.wait_for(anext(notices), 0.01)
+            async with nars.operation("switch", switch, timeout=0.5):
+                await nars.ingest([PLAN, *darkness("hall"), *darkness("stuck")])
+                assert [(await anext(notices)).context for _ in range(2)] == ["hall", "stuck"]
+                await cancelled.wait()
+            statistics = await nars.statistics()
+        assert threads == [threading.get_ident()] * 2
+        assert (statistics.executions, statistics.failed) == (2, 1)
+
+    asyncio.run(main())
 
 
 def test_a_deadline_surprises_an_idle_daemon(serve):

@@ -13,22 +13,13 @@ from streamnars.protocol.lines import decode
 from streamnars.protocol.outputs import encode_output
 from streamnars.records import Answers, Execute
 from tests.daemon.harness import patched, report
-from tests.daemon.inputs import random_line
+from tests.daemon.inputs import AGEING, SETTINGS, random_line
 
 pytestmark = pytest.mark.once
 
 # STREAMNARS_SEEDS=50 runs more of them.
 SEEDS = range(int(os.environ.get("STREAMNARS_SEEDS", 1)))
-SETTINGS = {
-    "memory.concepts": 120,
-    "evidence.ids": 60,
-    "temporal.events": 40,
-    "temporal.links": 60,
-    "temporal.horizon": 0.2,
-    "serve.journal_bytes": 12_000,
-}
 PASSIVE = ("watch", "unwatch", "rules", "subscribe")
-AGEING = [{"evidence.half_life": 5}, {"evidence.window": 8, "temporal.lateness": 0.01}, {}]
 
 # Kills the daemon at the nth time that it reaches one step, and first writes out every record
 # that it hands to the journal: the input of the unbroken run to compare with.

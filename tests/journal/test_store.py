@@ -4,6 +4,7 @@ import shutil
 import sqlite3
 import stat
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -191,3 +192,26 @@ def test_the_sessions_that_wrote_longest_ago_are_forgotten():
         sessions.take_changes()
     held = sessions.snapshot()
     assert (len(held), "busy" in held, "old" in held) == (SESSIONS, True, False)
+
+
+def test_state_of_format_1_opens_whole():
+    """The directory is never to be written again: users have state like it."""
+    nars = load(Path(__file__).with_name("format-1"))
+
+    def amounts(statement):
+        (answer,) = nars.ask(statement)
+        return pytest.approx((answer.positive, answer.negative))
+
+    assert (nars.config.logic.k, nars.now) == (2, 9_000)
+    nars.tell(BIRD, positive=2, evidence="e1")
+    assert amounts(BIRD) == (5, 1)
+    nars.retract(source="guide")
+    assert amounts(BIRD) == (2, 0)
+    assert nars.ask("<bird --> animal>")[0].confidence == 1
+    assert (amounts("<rain =/> wet>"), nars.ask("<rain =/> wet>")[0].delay) == ((3, 1), 5)
+    nars.retract(source="gauge")
+    assert amounts("<rain =/> wet>") == (0, 4)
+    nars.tell("dark", event=True, context="hall")
+    assert [order.operation for order in nars.updates()] == ["^switch"]
+    nars.tick(1_002_000)
+    assert not nars.ask(BIRD)
