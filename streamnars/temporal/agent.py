@@ -15,7 +15,7 @@ from streamnars.temporal.present import Present, Solver, recent
 from streamnars.temporal.rates import Reading, rate_of
 from streamnars.temporal.timeline import Timeline
 from streamnars.terms.parser import parse
-from streamnars.terms.term import INHERITANCE, NEGATION, PREDICTIVE, PRODUCT, Term
+from streamnars.terms.term import IMPLICATION, INHERITANCE, NEGATION, PRODUCT, Term
 from streamnars.truth.measures import DEFAULT_CONFIDENCE
 
 
@@ -134,8 +134,10 @@ class Agent:
         may_try = asked.frequency > 0.5 if asked is not None else chooser.is_fresh
         practised = (may_try or chooser.is_fresh) and chooser.knows_a_way()
         choice: Choice | None = None
-        if not practised or self._memory.index.told[PREDICTIVE] or self.derived is not None:
+        if not practised or self._memory.index.connectors >> IMPLICATION:
             choice = self._plan(context, desires, asked is not None, chooser)
+        elif self.derived is not None:
+            self._plan(context, desires, asked is not None, chooser)  # only to report its subgoals
         if practised and (choice is None or not choice.is_told):
             choice = chooser.practised(operations.executed)
         elif choice is None and may_try and any(desire.frequency > 0.5 for desire in desires):
