@@ -13,13 +13,14 @@ WATCHES = 1_000
 
 
 class Workload:
-    """`before` is not timed. `standing` lines hold only on the connection that sent them."""
+    """Only `lines` are timed. `standing` ones hold only on the connection that sent them."""
 
     def __init__(self, concepts, before=(), standing=False):
         self.settings = {"memory.concepts": max(concepts, 100)}
         self.before = list(before)
         self.standing = standing
         self.lines = []
+        self.after = []
         self._checks = {}
 
     def expect(self, check, op, statement=None, **fields):
@@ -64,9 +65,9 @@ def evidence(size, chance):
 
 def questions(size, chance):
     """Questions ten links deep in a shuffled tree."""
-    links = [f"<n{node} --> n{node // 2}>." for node in range(2, size)]
-    chance.shuffle(links)
-    work, depth = Workload(4 * size, links), min(10, size.bit_length() - 2)
+    told = [f"<n{node} --> n{node // 2}>." for node in range(2, size)]
+    chance.shuffle(told)
+    work, depth = Workload(4 * size, told), min(10, size.bit_length() - 2)
 
     def check(answers):
         return answers and answers[0].frequency == 1 and answers[0].confidence > 0.9**depth - 1e-9
@@ -162,11 +163,18 @@ def eviction(size, chance):
     return work
 
 
+def links(size, chance):
+    """The open question of what follows what, after alerts from 500 hosts."""
+    told, share = alerts(size // 2, chance)
+    work = Workload(4 * size, told)
+    work.expect(lambda found: has_learned(found, share), "ask", "<?a =/> ?b>")
+    return work
+
+
 def events(size, chance):
-    """Alerts from 500 hosts, and then the question of what follows what."""
-    work = Workload(4 * size)
-    work.lines, share = alerts(size // 2, chance)
-    work.expect(lambda links: has_learned(links, share), "ask", "<?a =/> ?b>")
+    """Learning from those alerts. The question only checks the result."""
+    work = links(size, chance)
+    work.before, work.lines, work.after = [], work.before, work.lines
     return work
 
 
@@ -186,11 +194,11 @@ class _Decisions(Workload):
 def decisions(size, chance):
     """A fault, a goal and then its attainment, each time in a new context. The cures are told."""
     cures = {"hot": "^cool", "cold": "^heat", "dry": "^water", "dark": "^light"}
-    links = (
+    told = (
         f"<(&/,<room --> [{fault}]>,{cure}) =/> <room --> [fine]>>."
         for fault, cure in cures.items()
     )
-    work = _Decisions(4 * size, links, standing=True)
+    work = _Decisions(4 * size, told, standing=True)
     work.lines += [line("operation", name=cure, timeout=0) for cure in cures.values()]
     for number in range(size // 40):
         fault, place = chance.choice(list(cures)), {"context": f"c{number}", "event": True}
@@ -215,4 +223,7 @@ def stored(size, chance):
     return work
 
 
-STREAMS = (evidence, questions, induction, joins, watches, retraction, eviction, events, decisions)
+STREAMS = (
+    *(evidence, questions, induction, joins, watches),
+    *(retraction, eviction, events, links, decisions),
+)

@@ -40,7 +40,8 @@ def stream(work, interface, state):
     with closing(interface(work.settings, state)) as session:
         before = _counters(session.feed(work.before)[1])
         spent_s, outputs = session.feed(work.lines, work.standing)
-    derived = _counters(outputs).derivations - before.derivations
+        derived = _counters(outputs).derivations - before.derivations
+        outputs += session.feed(work.after)[1]
     return Figure(spent_s / len(work.lines), derived / len(work.lines), work.marks(outputs))
 
 
