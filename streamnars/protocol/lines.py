@@ -44,9 +44,9 @@ def decode(line: str) -> Record | None:
 def encode(record: Record) -> bytes:
     """A JSON line, with its ending, that decodes to `record`. Defaults are left out."""
     fields: dict[str, object] = {"op": record.op}
-    for name, default in _SHAPES[record.op].defaults:
+    for name, field in _SHAPES[record.op].fields.items():
         value = getattr(record, name)
-        if value is not default:
+        if value is not field.default:
             if isinstance(value, float):
                 # JSON would turn it into null, which reads as the default.
                 if not math.isfinite(value):
@@ -74,6 +74,8 @@ _BUDGET: Final = re.compile(rf"\s*+\${_NUMBER}(?:;{_NUMBER}){{0,2}}\$")
 _STATEMENT: Final = re.compile(
     r"""(?:[^".?!@/]++|"(?:[^"\\]|\\.)*+"|/(?!/)|[.?!@](?!\s*+(?:$|[%:']|//|\{(?!-))))*+"""
 )
+# The commonest line with a truth value, which this one match reads in half the time.
+_PLAIN: Final = re.compile(rf"""(<[^"'./?!@]++)\. %({_NUMBER});({_NUMBER})%""")
 _TAIL: Final = re.compile(
     rf"""\s*+(?P<tense>:[^\s:]++:)?+\s*+
     (?P<truth>%\s*+({_NUMBER})\s*+(?:;\s*+({_NUMBER})\s*+%?+|%)
@@ -101,6 +103,10 @@ def _command(text: str) -> Record | None:
 
 
 def _sentence(line: str) -> Record:
+    plain = _PLAIN.fullmatch(line)
+    if plain is not None:
+        statement, frequency, confidence = plain.groups()
+        return Tell(statement, float(frequency), float(confidence))
     if line.endswith(">. :|:") and line.startswith("<") and "//" not in line and "'" not in line:
         return Tell(line[:-5], event=True)
     if "$" in line:
@@ -173,18 +179,25 @@ _TYPE_NAMES: Final[dict[type, str]] = {
 }
 
 
+class _Field:
+    def __init__(self, place: int, field: Any) -> None:
+        self.place = place
+        self.name: str = field.name
+        self.default: object = field.default
+        self.types: list[type] = [
+            each for each in get_args(field.type) or [field.type] if each is not type(None)
+        ]
+
+
 class _Shape:
     """The fields of one kind of record."""
 
     def __init__(self, kind: Any) -> None:
         fields = attrs.fields(kind)
         self.kind = kind
-        self.types: dict[str, list[type]] = {
-            field.name: [t for t in get_args(field.type) or [field.type] if t is not type(None)]
-            for field in fields
-        }
-        self.defaults: list[tuple[str, object]] = [(f.name, f.default) for f in fields]
-        self.required: list[str] = [f.name for f in fields if f.default is attrs.NOTHING]
+        self.fields: dict[str, _Field] = {f.name: _Field(n, f) for n, f in enumerate(fields)}
+        self.defaults: list[object] = [f.default for f in fields]
+        self.required = [self.fields[f.name] for f in fields if f.default is attrs.NOTHING]
 
 
 _SHAPES: Final = {op: _Shape(kind) for op, kind in OPS.items()}
@@ -199,27 +212,28 @@ def from_fields(fields: dict[str, Any]) -> Record:
             if isinstance(op, str):
                 raise InputError(f"unknown op {op[:80]!r}; {suggest(op.lower(), OPS)}")
             raise InputError(f'a record needs an "op": one of {", ".join(OPS)}')
-        given: dict[str, Any] = {}
+        # By position: keywords that come from a decoder are matched one comparison at a time.
+        given = shape.defaults.copy()
         for name, value in fields.items():
-            types = shape.types.get(name)
-            if types is None:
+            field = shape.fields.get(name)
+            if field is None:
                 if name != "op":
-                    nearest = suggest(name.lower(), shape.types)
+                    nearest = suggest(name.lower(), shape.fields)
                     raise InputError(f"unknown field {name[:80]!r} in {op}; {nearest}")
-            elif type(value) is types[0]:
-                given[name] = value
+            elif type(value) is field.types[0]:
+                given[field.place] = value
             elif value is not None:
-                given[name] = _convert(name, value, types)
+                given[field.place] = _convert(name, value, field.types)
             elif name in _TRUTH:
                 # Many programs write NaN or a missing reading so, and the default is a firm yes.
                 raise InputError(f"{name} is null; give a number, or leave the field out")
-        for name in shape.required:
-            if name not in given:
-                raise InputError(f'{op} needs a "{name}"')
+        for needed in shape.required:
+            if given[needed.place] is needed.default:
+                raise InputError(f'{op} needs a "{needed.name}"')
     except InputError as error:
         error.id = _id_of(fields)
         raise
-    record: Record = shape.kind(**given)
+    record: Record = shape.kind(*given)
     return record
 
 
