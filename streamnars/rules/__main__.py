@@ -22,7 +22,7 @@ up to unification of their variables. Every rule runs forward and backward, unle
 | `binds#` | the second premise binds the dependent variables of the first |
 | `M:$`, `M:#` | the term M becomes an independent or a dependent variable |
 | `particular` | the conclusion is the premise, with a question's terms for its variables |
-| `tallied` | applied only to all instances at once, by the tally of a relation |"""
+| `tallied` | applied only to all instances at once, when a statement with variables is weighed |"""
 
 _FUNCTIONS = """
 ## Truth functions

@@ -72,6 +72,7 @@ transformation:  <R --> (*,P,..Z)> |- <(\,R,_,..Z) --> P>  identity  composes
 transformation:  <(\,R,_,..Z) --> P> |- <R --> (*,P,..Z)>  identity
 both sides:      <S --> P> |- <(*,S,..Z) --> (*,P,..Z)>  structural  asked
 both sides:      <S <-> P> |- <(*,S,..Z) --> (*,P,..Z)>  structural  asked
+both sides:      <S <-> P> |- <(*,S,..Z) <-> (*,P,..Z)>  structural  asked
 both sides:      <S --> P> |- <(/,S,_,..Z) --> (/,P,_,..Z)>  structural  asked
 both sides:      <S --> P> |- <(\,S,_,..Z) --> (\,P,_,..Z)>  structural  asked
 both sides:      <S --> P> |- <(/,R,P,..Z) --> (/,R,S,..Z)>  structural  asked
@@ -132,8 +133,10 @@ rule comparison: <M --> P>, <M --> S> |- <<$1 --> S> <=> <$1 --> P>>  comparison
 rule comparison: <P --> M>, <S --> M> |- <<S --> $1> <=> <P --> $1>>  comparison  composes
 rule induction:  P, <M --> S> |- <<M --> S> ==> P>  induction  composes  M:$
 rule induction:  P, S |- <S ==> P>  induction  tallied
+rule comparison: P, S |- <S <=> P>  comparison  tallied
 existence:       P, <M --> S> |- (&&,<M --> S>,P)  intersection  composes  M:#
 existence:       <P --> M>, <S --> M> |- (&&,<S --> #1>,<P --> #1>)  intersection  composes
+existence:       (&&,P,Q) |- (&&,P,Q)  identity  tallied
 instantiation:   (&&,S,P), S |- P  anonymous_analogy  binds#
 instantiation:   <C ==> (&&,S,P)>, S |- <C ==> P>  anonymous_analogy  binds#
 detachment:      (&&,<S ==> P>,C), S |- (&&,P,C)  deduction

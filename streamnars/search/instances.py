@@ -44,9 +44,7 @@ class Instances:
         exists = connector == CONJUNCTION
         if connector not in _RULES or (exists and statement.variables != HAS_DEPENDENT):
             return []
-        rule = self._rules.by_notation.get(_RULES[connector])
-        if rule is None:  # TEMPORARY
-            return []
+        rule = self._rules.by_notation[_RULES[connector]]
         condition = statement if exists else statement.parts[0]
         opened = {v: terms.variable(QUERY, v.text) for v in variables_in(condition, HAS_BOUND)}
         pattern = substitute(terms, condition, opened)

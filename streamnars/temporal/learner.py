@@ -220,8 +220,7 @@ class Learner:
         return run
 
     def erase(self, context: Context, events: list[Event]) -> None:
-        """Take out learned events of one context, as though they had never come."""
-        events.sort(key=_number)
+        """Take out events of one context, in the order learned, as though they had never come."""
         run = self.around(events[0], events[-1])
         self._recount(run, -1)
         for event in events:
@@ -254,7 +253,3 @@ class Learner:
         while start is not None and start.state != WAITING:
             self._enter_moment(start)
             start = start.after
-
-
-def _number(event: Event) -> int:
-    return event.number

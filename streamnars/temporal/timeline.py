@@ -228,7 +228,8 @@ class Timeline:
 
     def erase(self, events: list[Event]) -> None:
         learned: dict[Context, list[Event]] = {}
-        for event in events:
+        # The order decides which emptied links are dropped, and must survive a snapshot.
+        for event in sorted(events, key=lambda event: event.number):
             self._touch(event.context)
             if event.state == WAITING or event.state == UNDATED:
                 self.chronicle.remove(event)
