@@ -52,6 +52,8 @@ def extensions() -> list[Extension]:
         for module in modules:
             # A fused multiply-add rounds differently, and compiling must change no number.
             module.extra_compile_args.append("-ffp-contract=off")
+            # Otherwise each call within the core goes through a table, and none is inlined.
+            module.extra_compile_args.append("-fvisibility=hidden")
     return modules
 
 

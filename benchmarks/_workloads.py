@@ -113,6 +113,22 @@ def joins(size, chance):
     return work
 
 
+def relations(size, chance):
+    """A new fact, and then what a rule learned between two relations makes of it, by turns."""
+    pairs = chance.sample(range(size // 2), size // 2)
+    told = [f"<(*,a{n},b{n}) --> parent>." for n in pairs]
+    told += [f"<(*,b{n},a{n}) --> child>." for n in pairs]
+    work = Workload(4 * size, [*told, line("ask", "<(*,b0,?who) --> child>")])
+
+    def finds(wanted):
+        return lambda answers: answers and answers[0].statement == wanted
+
+    for n in range(size, size + size // 50):
+        work.lines.append(f"<(*,a{n},b{n}) --> parent>.")
+        work.expect(finds(f"<(*,b{n},a{n}) --> child>"), "ask", f"<(*,b{n},?who) --> child>")
+    return work
+
+
 def watches(size, chance):
     """1,000 watches, set up and then kept. One report in ten changes one."""
     count = min(WATCHES, size // 10)
@@ -224,6 +240,6 @@ def stored(size, chance):
 
 
 STREAMS = (
-    *(evidence, questions, induction, joins, watches),
+    *(evidence, questions, induction, joins, relations, watches),
     *(retraction, eviction, events, links, decisions),
 )

@@ -1,4 +1,4 @@
-"""How the core's costs grow: `python benchmarks/scaling.py [thinking] [growth] [hub] [features]`.
+"""How the core's costs grow: `python benchmarks/scaling.py [thinking] [growth] [hub]`.
 
 All times are CPU time. The exit status is 1 if a goal is missed or an answer is wrong.
 """
@@ -129,106 +129,8 @@ def hub():
     return all(holds)
 
 
-# Each feature gives a reasoner, and steps that return whether their result was right.
-
-
-def deep_questions(size):
-    nars = reasoner(4 * size)
-    tell_all(nars, [f"<n{n} --> n{n // 2}>" for n in range(2, size)])
-
-    def step():
-        n = chance.randrange(size // 2, size)
-        return nars.ask(f"<n{n} --> n{n >> 10}>")[0].confidence >= 0.9**10 - 1e-9
-
-    return nars, step
-
-
-def induction(size):
-    nars = reasoner(4 * size)
-    tell_all(nars, [f"<x{n} --> {kind}>" for n in range(size // 2) for kind in ("crow", "black")])
-    more = iter(range(size // 2, size))
-
-    def step():
-        n = next(more)
-        tell_all(nars, [f"<x{n} --> crow>", f"<x{n} --> black>"])
-        return abs(nars.ask("<crow --> black>")[0].positive - 0.81 * (n + 1)) < 1e-3
-
-    return nars, step
-
-
-def joins(size):
-    nars = reasoner(4 * size)
-    nars.tell("<(&&,<(*,$x,$y) --> parent>,<(*,$y,$z) --> parent>) ==> <(*,$x,$z) --> grand>>")
-    tell_all(nars, [f"<(*,p{n // 2},p{n}) --> parent>" for n in range(2, size)])
-
-    def step():
-        n = chance.randrange(1, size // 4)
-        return len(nars.ask(f"<(*,p{n},?who) --> grand>")) == 4
-
-    return nars, step
-
-
-def learned_relations(size):
-    nars = reasoner(4 * size)
-    tell_all(nars, [f"<(*,a{n},b{n}) --> parent>" for n in range(size // 2)])
-    tell_all(nars, [f"<(*,b{n},a{n}) --> child>" for n in range(size // 2)])
-    more = iter(range(size, 2 * size))
-
-    def step():
-        n = next(more)
-        nars.tell(f"<(*,a{n},b{n}) --> parent>")
-        return nars.ask(f"<(*,b{n},?who) --> child>")[0].confidence > 0.89
-
-    return nars, step
-
-
-def retraction(size):
-    nars = reasoner(4 * size)
-    for n in range(size):
-        nars.tell(f"<x{n} --> kind{n % 100}>", evidence=f"e{n}")
-    numbers = iter(chance.sample(range(size), size))
-
-    def step():
-        n = next(numbers)
-        nars.retract(evidence=f"e{n}")
-        return not nars.held(f"<x{n} --> ?k>")
-
-    return nars, step
-
-
-def eviction(size):
-    nars = reasoner(size)
-    tell_all(nars, [f"<x{n} --> kind{n % 100}>" for n in range(size)])
-    more = iter(range(size, 2 * size))
-
-    def step():
-        n, before = next(more), nars.memory.forgotten
-        nars.tell(f"<x{n} --> kind{n % 100}>")
-        return nars.memory.forgotten == before + 1
-
-    return nars, step
-
-
-def features(steps=1000):
-    holds = True
-    for feature in deep_questions, induction, joins, learned_relations, retraction, eviction:
-        for size in 10_000, 100_000:
-            nars, step = feature(size)
-            first_s, _ = timed(step)
-            before = nars.statistics().derivations
-            gc.collect()
-            spent_s, right = timed(sum, (step() for _ in range(steps)))
-            derived = (nars.statistics().derivations - before) / steps
-            print(
-                f"{feature.__name__} on {size:,}: {steps / spent_s:,.0f}/s after a first of "
-                f"{first_s * 1e3:.1f} ms, {derived:.1f} derivations each, {right}/{steps} right"
-            )
-            holds &= right == steps
-    return holds
-
-
 def main():
-    parts = {part.__name__: part for part in (thinking, growth, hub, features)}
+    parts = {part.__name__: part for part in (thinking, growth, hub)}
     missed = [name for name in sys.argv[1:] or parts if not parts[name]()]
     sys.exit(f"missed: {', '.join(missed)}" if missed else 0)
 

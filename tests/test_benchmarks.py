@@ -32,7 +32,7 @@ def features(options):
 
 def test_every_feature_gets_its_answers():
     marks = features("--interfaces core async --sizes 4000")
-    assert len(marks) == 11 * 2
+    assert len(marks) == 12 * 2
     assert all(right == due != "0" for right, due in marks.values())
 
 

@@ -53,6 +53,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         _abandon_output()
         cause = error.strerror or str(error)
         return _fail(f"{error.filename}: {cause}" if error.filename else cause)
+    finally:
+        gc.freeze()  # or leaving would take all of memory apart first
     return status
 
 

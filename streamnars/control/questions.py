@@ -88,7 +88,9 @@ class Questions:
 
     def consider(self, question: Question, watched: bool, reports: bool) -> Finding:
         inquiry = Inquiry(self._memory, question.cycles, watched, reports)
-        return Finding(question, inquiry, self._proofs(question, inquiry))
+        proofs = self._proofs(question, inquiry)
+        inquiry.end_searches()
+        return Finding(question, inquiry, proofs)
 
     def _proofs(self, question: Question, inquiry: Inquiry) -> list[Proof]:
         statement, limit, explain = question.statement, question.limit, question.explain
@@ -121,6 +123,7 @@ class Questions:
         inquiry = Inquiry(self._memory, budget, outer.places is not None, False)
         inquiry.reported = outer.reported
         proofs = self._timeless(inquiry, statement, limit)
+        inquiry.end_searches()
         outer.cycles -= budget - inquiry.cycles
         outer.effort += inquiry.effort
         outer.derivations += inquiry.derivations

@@ -36,11 +36,12 @@ from streamnars.records import (
     Unwatch,
     Watch,
 )
-from streamnars.runtime.engine import Batch, Engine
+from streamnars.runtime.engine import SHORT_SLICE_S, SLICE_S, Batch, Engine
 from streamnars.runtime.log import log
 from streamnars.runtime.standing import Standing, after
 
 AHEAD_S = 0.25  # of work not yet committed, which bounds the outputs held
+LULL_S = 0.01  # a client that was just served is likely to be back sooner, so thinking waits
 
 
 @attrs.define
@@ -51,6 +52,7 @@ class _Group:
     undo: list[tuple[Peer, Batch, int, Standing]] = attrs.Factory(list)
     offers: list[tuple[Peer, Operation]] = attrs.Factory(list)
     work_s: float = 0.0
+    awaited: bool = False  # it has a line that came alone, whose sender is likely to be waiting
 
 
 class _Fault(Exception):
@@ -81,7 +83,8 @@ class DurableEngine(Engine[Peer]):
         self._recorder = recorder
         self._group = _Group()
         self._cycles = 0  # thought since the group's last line
-        self._committing = False
+        self._committing: _Group | None = None
+        self._served_at = -math.inf
         self._waiting: list[Peer] = []
         self._work = trio.Event()
         self._offers: dict[str, tuple[Peer, Operation]] = {}  # as last committed
@@ -121,9 +124,15 @@ class DurableEngine(Engine[Peer]):
         while self.halted or self._group.work_s > AHEAD_S:
             await self._wake.park()
 
-    def _may_think(self) -> bool:
+    def _until_thinking_s(self) -> float:
         # Thinking would take the interpreter from the thread that replies are waiting for.
-        return not self._committing and self.refusal is None
+        if self._committing is not None or self.refusal is not None:
+            return math.inf
+        return self._served_at + LULL_S - time.perf_counter()
+
+    def _slice_s(self) -> float:
+        awaited = self._group.awaited or (self._committing is not None and self._committing.awaited)
+        return SHORT_SLICE_S if awaited else SLICE_S
 
     def _flush(self) -> None:
         if not self.halted:
@@ -136,6 +145,8 @@ class DurableEngine(Engine[Peer]):
             client.pause(True)
             self._waiting.append(client)
             return
+        self._served_at = time.perf_counter()
+        self._group.awaited |= len(batch.items) == 1
         self._group.undo.append((client, batch, batch.position, client.standing))
         try:
             super()._advance(client, batch, deadline)
@@ -287,7 +298,7 @@ class DurableEngine(Engine[Peer]):
     async def _commit(self, keeper: Keeper) -> None:
         group = self._cut()
         if not self.halted:
-            self._committing = True
+            self._committing = group
             try:
                 await keeper.commit(group.lines, group.work_s, self.reasoner, self.sessions)
             except StateError:
@@ -296,7 +307,7 @@ class DurableEngine(Engine[Peer]):
                 await self._send(group)
                 return
             finally:
-                self._committing = False
+                self._committing = None
                 self._wake.unpark_all()
         self.halted = True
         state = await keeper.reload()
@@ -312,6 +323,8 @@ class DurableEngine(Engine[Peer]):
                 self._offers[name_of(offer)] = (client, offer)
         if self._recorder is not None and group.recorded:
             await trio.to_thread.run_sync(self._recorder.write, group.recorded)
+        if group.undo:
+            self._served_at = time.perf_counter()
         self._deliver(group.outputs)
 
     def _rewind(self, undo: Sequence[tuple[Peer, Batch, int, Standing]]) -> None:

@@ -8,6 +8,8 @@ import math
 import zlib
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from streamnars.memory.ageing import Ageing
 from streamnars.memory.proof import Proof
 from streamnars.terms.term import Term
@@ -23,6 +25,7 @@ def fixed(amount: float) -> int:
     return int(amount * UNIT + 0.5)
 
 
+@mypyc_attr(acyclic=True)
 class Amounts:
     def __init__(self, positive: int, negative: int, definitions: int) -> None:
         self.positive = positive

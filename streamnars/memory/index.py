@@ -11,6 +11,7 @@ from streamnars.memory.readers import ANY_TERM, CONNECTORS_HELD, ITSELF, PATHS_H
 from streamnars.terms.term import (
     ATOM,
     CONNECTORS,
+    IMPLICATION,
     INHERITANCE,
     INT_IMAGE,
     PLACEHOLDER,
@@ -35,6 +36,8 @@ EVERY: Final = "??"
 # Counted with the connectors: a similarity in a statement, and a product or image in another.
 NESTED_SIMILARITY: Final = CONNECTORS
 NESTED_PRODUCT: Final = CONNECTORS + 1
+CONCLUDED: Final = CONNECTORS + 2  # added to the connector of an implication's consequent
+_CONSEQUENT: Final = 16 * IMPLICATION + 1
 _LEAST_LOG: Final = 64
 
 
@@ -102,7 +105,7 @@ class Index:
         self.postings: dict[Term, Posting] = {}
         self.general: dict[tuple[str, int], dict[Term, Evidence]] = {}
         self.composed: dict[Term, Evidence] = {}  # the links whose subject is composed
-        self._uses = [0] * (NESTED_PRODUCT + 1)
+        self._uses = [0] * (CONCLUDED + CONNECTORS)
         # A bit for each connector that occurs in a told statement.
         self.connectors = 0
         # The links from products that changed lately, kept once the learned rules follow them.
@@ -151,6 +154,8 @@ class Index:
             self._count(connector, change)
             if joining(term) != connector:
                 self._count(joining(term), change)
+            if path == _CONSEQUENT:
+                self._count(CONCLUDED + connector, change)
             if connector == SIMILARITY and path != ITSELF:
                 self._count(NESTED_SIMILARITY, change)
             if is_tuple(connector) and (path == DEEPEST or is_tuple(innermost(path))):

@@ -33,6 +33,8 @@ from streamnars.records import (
 from streamnars.runtime.feed import Feed, Item
 
 SLICE_S = 0.002
+# A request takes many rounds of the scheduler to come in and go out, and waits for a slice in each.
+SHORT_SLICE_S = 0.0004
 TICK_S = 0.001  # the grain of the wall clock
 FLUSH_S = 0.1  # how far deferred watches lag while input never pauses
 THINK_CYCLES = 50  # between two looks at the time
@@ -216,17 +218,20 @@ class Engine(Generic[C]):
             self._tick()
             # Under decay a tick can cost more than a slice. Input then gets as long again.
             now = perf_counter()
-            self._serve(now + max(SLICE_S, now - start))
+            self._serve(now + max(self._slice_s(), now - start))
             self._stale = True
             self._quiet_rounds = 0
         elif self._quiet_rounds < _QUIET_ROUNDS:
             self._quiet_rounds += 1
         else:
-            pause_s = self._idle(start + SLICE_S)
+            pause_s = self._idle(start + SHORT_SLICE_S)
         if self._stale and start - self._flushed_at > max(FLUSH_S, 4 * self._flush_cost_s):
             self._flush()
         self._release(perf_counter() - start)
         return 0.0 if self._ready else pause_s
+
+    def _slice_s(self) -> float:
+        return SLICE_S
 
     def _serve(self, deadline: float) -> None:
         now = perf_counter()
@@ -310,11 +315,15 @@ class Engine(Generic[C]):
             if rest_s <= 0:
                 self._flush()
                 rest_s = math.inf
-        if self._may_think() and reasoner.busy:
-            while reasoner.busy and perf_counter() < deadline:
+        if reasoner.busy:
+            wait_s = self._until_thinking_s()
+            if wait_s <= 0:
                 self._step_own(Think(THINK_CYCLES))
-            self._stale = True
-            return 0.0
+                while reasoner.busy and perf_counter() < deadline:
+                    self._step_own(Think(THINK_CYCLES))
+                self._stale = True
+                return 0.0
+            rest_s = min(rest_s, wait_s)
         if self._clock is None:
             return rest_s
         return min(rest_s, max(self._due() - self._clock(), TICK_S))
@@ -323,9 +332,9 @@ class Engine(Generic[C]):
         due = self.reasoner.due
         return math.inf if due is None else due
 
-    def _may_think(self) -> bool:
+    def _until_thinking_s(self) -> float:
         # Where records drive the clock, a run must not depend on how much spare time it had.
-        return self._clock is not None
+        return math.inf if self._clock is None else 0.0
 
     def _flush(self) -> None:
         start = perf_counter()

@@ -70,7 +70,7 @@ class Agenda:
             prospects.novelty(inquiry, question) if question.depth > 2 else 1, 1
         )
         self._most_novelty += 2 * (inquiry.connectors >> NESTED_PRODUCT & 1)
-        self.top = Goal(question, True)
+        self.top = inquiry.goal(question, True, None)
         self._chained[question] = self.top
         self._unworked.append(self.top)
 
@@ -80,7 +80,7 @@ class Agenda:
             goals = self._aimed.setdefault(toward, {})
         goal = goals.get(term)
         if goal is None:
-            goal = goals[term] = Goal(term, chained, toward)
+            goal = goals[term] = self._inquiry.goal(term, chained, toward)
             self._unworked.append(goal)
         return goal
 

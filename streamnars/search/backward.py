@@ -6,7 +6,7 @@ Below the question itself only strong rules are used.
 from typing import Final
 
 from streamnars.memory.evidence import Evidence
-from streamnars.memory.index import NESTED_SIMILARITY, PREDICATE, SUBJECT
+from streamnars.memory.index import CONCLUDED, NESTED_SIMILARITY, PREDICATE, SUBJECT
 from streamnars.memory.proof import Proof
 from streamnars.rules.match import build, match
 from streamnars.rules.rule import Rule
@@ -244,6 +244,7 @@ class Search(Agenda):
             inquiry.connectors >> IMPLICATION & 1
             and not premise.is_link()
             and premise.connector < IMPLICATION
+            and (not premise.parts or inquiry.connectors >> (CONCLUDED + premise.connector) & 1)
         ):
             for evidence in retrieval.concluding(inquiry, premise, step.bindings).values():
                 if not inquiry.spend(1):

@@ -15,6 +15,7 @@ from streamnars.memory.readers import ANY_TERM, CONNECTORS_HELD, ITSELF
 from streamnars.records.outputs import Derived
 from streamnars.rules.derivation import Derivation
 from streamnars.rules.rule import Rule
+from streamnars.search.goals import Goal
 from streamnars.terms.term import (
     EXT_IMAGE,
     INT_IMAGE,
@@ -44,6 +45,18 @@ class Inquiry:
             self.connectors |= 1 << PRODUCT  # an image is one in disguise
         self.read(ANY_TERM, CONNECTORS_HELD)
         self.ancestors: dict[Term, set[Term] | None] = {}
+        self._goals: list[Goal] = []
+
+    def goal(self, term: Term, chained: bool, toward: Term | None) -> Goal:
+        goal = Goal(term, chained, toward)
+        self._goals.append(goal)
+        return goal
+
+    def end_searches(self) -> None:
+        """Goals and their steps form rings, which would wait for the garbage collector."""
+        for goal in self._goals:
+            goal.waiting.clear()
+        self._goals.clear()
 
     def spend(self, cycles: int) -> bool:
         """Whether that much work may be done."""

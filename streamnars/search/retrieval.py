@@ -47,6 +47,8 @@ def likeliest(inquiry: Inquiry, entries: Entries, count: int) -> list[Evidence]:
 
 def majors(inquiry: Inquiry, premise: Pattern, bindings: Bindings) -> Entries:
     """For a premise, some of whose slots are bound."""
+    if premise.parts and not inquiry.index.told[premise.connector]:
+        return inquiry.told(premise.connector)
     places: list[tuple[Term, int, bool]] = []
     _locate(inquiry, premise, bindings, ITSELF, True, places)
     least: Entries | None = None

@@ -4,6 +4,7 @@ import math
 import zlib
 from typing import Final
 
+from streamnars.temporal.conditions import OWN
 from streamnars.temporal.form import sequence
 from streamnars.temporal.goals import Desire
 from streamnars.temporal.operations import Offer
@@ -20,6 +21,7 @@ _BOLDER_WHEN_LOST: Final = 5.0
 _PROBATION: Final = 8.0
 _SPELL: Final = 12  # decisions
 _PERSISTENCE: Final = 0.5
+_CURIOSITY: Final = 0.75
 _FAMILIAR: Final = 2.0
 _PROMISING: Final = 0.55
 
@@ -123,11 +125,29 @@ class Chooser:
 
     def explored(self) -> Choice | None:
         """With no way known: something new, or else anything that is not known to do harm."""
-        acts = self._untried() or [move.statement for move in self._safe]
+        untried = self._untried()
+        acts = untried or [move.statement for move in self._safe]
+        if not untried and self._chance.uniform() < _CURIOSITY:
+            acts = self._most_curious()
         # One step often changes nothing that is seen, where several the same way would.
         if self._fruitless in acts and self._chance.uniform() < _PERSISTENCE:
             acts = [self._fruitless]
         return self._try(acts, _BOLDER_WHEN_LOST)
+
+    def _most_curious(self) -> list[str]:
+        """The operations that lead to what is seldom seen, where a goal may yet be hiding."""
+        moves = [move for move in self._safe if self._offers[move.statement].explore]
+        novelties = [self._novelty(move) for move in moves]
+        bar = 0.999 * max(novelties, default=0.0)
+        return [m.statement for m, novelty in zip(moves, novelties, strict=True) if novelty >= bar]
+
+    def _novelty(self, move: Move) -> float:
+        total = 0.0
+        for hits, (effect, _) in zip(move.hits, move.effects, strict=True):
+            seen = self._timeline.conditions.by_key.get(effect)
+            times = 0.0 if seen is None else self._timeline.calendar.weight(seen.counts.get(OWN))
+            total += hits / (1.0 + times)
+        return total / move.trials
 
     def _untried(self) -> list[str]:
         tried = {move.statement for move in self._moves}
@@ -159,12 +179,12 @@ class Chooser:
         """It names the link to the outcome that gives the move most of its worth."""
         share = min(max(move.worth() * (1.0 - PATIENCE), -1.0), 1.0)
         choice = self._bare(move.statement, reason, 0.5 + share / 2.0)
-        if move.outcomes:
+        if move.effects:
             gains = [
-                hits * (outcome.worth + self._rewards.get(outcome.parts[0], 0.0))
-                for hits, outcome in zip(move.hits, move.outcomes, strict=True)
+                hits * (worth + self._rewards.get(effect, 0.0))
+                for hits, (effect, worth) in zip(move.hits, move.effects, strict=True)
             ]
-            effect = move.outcomes[gains.index(max(gains))].parts[0]
+            effect = move.effects[gains.index(max(gains))][0]
             choice.link = link_of(self._timeline.memory.terms, move.condition.key, effect).text
             choice.rate = self._timeline.rates.coming_next(move.condition, effect)
         return choice

@@ -19,6 +19,8 @@ _HINDSIGHT: Final = 0.65
 _HINDSIGHT_DOUBT: Final = 0.8
 # Trials that all agree show no doubt, but after a few there must be some.
 _LEAST_DOUBT: Final = 0.5
+_BORROWED: Final = 4.0
+_HINDSIGHT_BORROWED: Final = 2.0
 _SWEEPS: Final = 16
 _SITUATIONS: Final = 64
 
@@ -40,10 +42,16 @@ class Move:
         self.condition = condition
         self.trials = trials
         self.outcomes: list[Situation] = []
+        self.effects: list[tuple[str, float]] = []
         self.hits: list[float] = []
         self.reward = 0.0  # from the goals that it meets itself
         self.onward = 0.0  # from the situations that it leads to
         self.variance = 0.0  # of its worth
+
+    def settle(self) -> None:
+        """Keep of each outcome only what it is and what it is worth."""
+        self.effects = [(each.parts[0], each.worth) for each in self.outcomes]
+        self.outcomes = []
 
     def worth(self) -> float:
         return self.reward + self.onward
@@ -87,6 +95,10 @@ class Practice:
         for situation in present:
             _doubt(situation)
             self._look_back(situation.moves)
+        # Situations lead to each other in rings, which would wait for the garbage collector.
+        for situation in self._order:
+            for move in situation.moves:
+                move.settle()
         return present
 
     def _situation(self, parts: list[str]) -> Situation:
@@ -143,7 +155,7 @@ def _reward(
         all_trials += trials[place]
     if highest > 0.0:
         odds = (1.0 - highest) / highest
-        borrowed = 2.0 * odds if in_hindsight else 4.0 * odds * odds
+        borrowed = _HINDSIGHT_BORROWED * odds if in_hindsight else _BORROWED * odds * odds
         for place in range(len(moves)):
             amount = trials[place] + borrowed
             rate = min((hits[place] + borrowed * all_hits / (all_trials + 1.0)) / amount, 1.0)

@@ -87,6 +87,12 @@ class Rates:
         self._sceptical = sceptical
 
     def following(self, condition: Condition, effect: str) -> Rate:
+        """With the effect's base rate."""
+        rate = self.within_horizon(condition, effect)
+        rate.base = self.base(effect)
+        return rate
+
+    def within_horizon(self, condition: Condition, effect: str) -> Rate:
         """A trial counts once its effect has come, or its deadline has passed without it."""
         own = self._calendar.total(condition.counts.get(OWN))
         hits = self._calendar.total(condition.counts.get(effect))
@@ -95,7 +101,6 @@ class Rates:
             misses = own.weight - hits.weight
         rate = Rate(hits.weight, misses, self.k, "trials")
         rate.delay_s = mean_delay(hits.delay_s, hits.weight)
-        rate.base = self.base(effect)
         return rate
 
     def settled(self, condition: Condition, effect: str) -> Rate:

@@ -54,6 +54,8 @@ class Shortlist:
         self._by_key = timeline.conditions.by_key
         # Among so many conditions, some differ from the rest by chance alone.
         self._bar = math.log(len(self._by_key) + 1.0) + 2.0
+        self._bases: dict[str, float] = {}
+        self._frequencies: dict[Condition, dict[str, float]] = {}
 
     def of(self, question: Term, count: int) -> list[Term]:
         copula = question.connector
@@ -126,7 +128,7 @@ class Shortlist:
             self._inquiry.spend(1 + len(condition.counts) // _LINKS_PER_CYCLE)
             for effect in condition.effects():
                 if not anchor or effect == anchor or effect.endswith(ending):
-                    rate = self._timeline.rates.following(condition, effect)
+                    rate = self._rate(condition, effect)
                     if (
                         rate.positive > 0.0
                         and (not brief or self._improves(condition, effect, rate))
@@ -135,6 +137,22 @@ class Shortlist:
                         ranked.append((-rate.excess(), condition.key, effect))
         heapq.heapify(ranked)
         return ranked
+
+    def _rate(self, condition: Condition, effect: str) -> Rate:
+        rate = self._timeline.rates.within_horizon(condition, effect)
+        rate.base = self._bases.get(effect)
+        if rate.base is None:
+            rate.base = self._bases[effect] = self._timeline.rates.base(effect)
+        return rate
+
+    def _usual(self, condition: Condition, effect: str) -> float:
+        """The frequency of a link that many narrower ones are held against."""
+        known = self._frequencies.get(condition)
+        if known is None:
+            known = self._frequencies[condition] = {}
+        if effect not in known:
+            known[effect] = self._timeline.rates.within_horizon(condition, effect).frequency
+        return known[effect]
 
     def _twin(self, condition: Condition) -> tuple[Condition | None, list[str]]:
         """The general condition of a specific one, if it has had trials with other names."""
@@ -146,11 +164,7 @@ class Shortlist:
 
     def _differs(self, twin: Condition, names: list[str], effect: str, rate: Rate) -> bool:
         general = self._timeline.form_of(effect).under(names)
-        if general is None:
-            return True
-        return (
-            _divergence(rate, self._timeline.rates.following(twin, general).frequency) > self._bar
-        )
+        return general is None or _divergence(rate, self._usual(twin, general)) > self._bar
 
     def _improves(self, condition: Condition, effect: str, rate: Rate) -> bool:
         """Whether a sequence says more than each shorter condition in it."""
@@ -160,7 +174,7 @@ class Shortlist:
         for key in [*parts, sequence(parts[1:]), sequence(parts[:-1])]:
             shorter = self._by_key.get(key)
             if shorter is not None:
-                usual = self._timeline.rates.following(shorter, effect).frequency
+                usual = self._usual(shorter, effect)
                 if rate.frequency <= usual or _divergence(rate, usual) <= self._bar:
                     return False
         return True

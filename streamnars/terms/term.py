@@ -2,6 +2,8 @@
 
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 ATOM: Final = 0
 INDEPENDENT: Final = 1
 DEPENDENT: Final = 2
@@ -97,6 +99,7 @@ def is_higher_order(connector: int) -> bool:
     return connector >= IMPLICATION or NEGATION <= connector < INHERITANCE
 
 
+@mypyc_attr(acyclic=True)
 class Term:
     """One table holds each spelling once, so terms of a table are equal only when identical."""
 
