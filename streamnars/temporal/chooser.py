@@ -21,7 +21,7 @@ _BOLDER_WHEN_LOST: Final = 5.0
 _PROBATION: Final = 8.0
 _SPELL: Final = 12  # decisions
 _PERSISTENCE: Final = 0.5
-_CURIOSITY: Final = 0.75
+_CURIOSITY: Final = 0.75  # the share of tries, while lost, that head for what is seldom seen
 _FAMILIAR: Final = 2.0
 _PROMISING: Final = 0.55
 

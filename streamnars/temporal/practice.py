@@ -19,8 +19,9 @@ _HINDSIGHT: Final = 0.65
 _HINDSIGHT_DOUBT: Final = 0.8
 # Trials that all agree show no doubt, but after a few there must be some.
 _LEAST_DOUBT: Final = 0.5
+# Scales of the trials that a move borrows. Those in hindsight overlap, so they say less.
 _BORROWED: Final = 4.0
-_HINDSIGHT_BORROWED: Final = 2.0
+_HINDSIGHT_BORROWED: Final = 6.0
 _SWEEPS: Final = 16
 _SITUATIONS: Final = 64
 

@@ -5,7 +5,7 @@ from typing import Final
 
 from streamnars import limits
 from streamnars.errors import InputError
-from streamnars.terms.spelling import NAME, QUOTED, quote, unquote
+from streamnars.terms.spelling import NAME, QUOTED, composed, quote, unquote
 from streamnars.terms.table import TermTable
 from streamnars.terms.term import (
     ATOM,
@@ -80,7 +80,8 @@ def _atom(terms: TermTable, text: str) -> Term | None:
     known = terms.by_text.get(text)
     if known is not None:
         return known if known.connector == ATOM else None
-    return terms.atom(text) if text.isalnum() or NAME.fullmatch(text) else None
+    is_name = text.isalnum() or NAME.fullmatch(text)
+    return terms.atom(text) if is_name and composed(text) == text else None
 
 
 class Parser:
@@ -140,7 +141,9 @@ class Parser:
         if found is None:
             raise self._expected(what)
         self._at = found.end()
-        return found[0]
+        name = composed(found[0])
+        # A few rare letters compose to punctuation.
+        return name if form.fullmatch(name) else str(found[0])
 
     def _copula_ahead(self) -> str:
         self._peek()

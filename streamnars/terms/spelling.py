@@ -1,6 +1,7 @@
 """The canonical spelling of atoms and compounds."""
 
 import re
+import unicodedata
 from typing import Final
 
 from streamnars.terms.term import EXT_SET, INHERITANCE, INT_SET, SYMBOLS, Term
@@ -14,8 +15,14 @@ _TO_ESCAPE: Final = re.compile(rf'["\\{_UNSEEN}]')
 _ESCAPE: Final = re.compile(r'\\(["\\])|\\u\{([0-9a-fA-F]{1,4})\}')
 
 
+def composed(text: str) -> str:
+    """Unicode can write one letter in two ways, which nobody could tell apart."""
+    return unicodedata.normalize("NFC", text)
+
+
 def quote(text: str) -> str:
     """The spelling of the one atom that is named `text`, whatever it holds."""
+    text = composed(text)
     if text != "_" and NAME.fullmatch(text):
         return text
     return '"' + _TO_ESCAPE.sub(_escape, text) + '"'

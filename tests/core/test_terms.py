@@ -108,6 +108,15 @@ def test_any_text_can_name_one_atom(name):
     assert quote(name) != quote(name + "x")
 
 
+@pytest.mark.parametrize("form", ["<{} --> b>", '<"{}" --> b>', "<(*,{},c) --> b>", "(^{},c)"])
+def test_both_ways_to_write_an_accent_name_one_atom(form):
+    assert canonical(form.format("cafe\u0301")) == canonical(form.format("caf\xe9"))
+
+
+def test_a_letter_that_composes_to_punctuation_is_kept():
+    assert canonical("<a\u037e --> b>") == "<a\u037e --> b>"
+
+
 def joined(form, parts, least=2, most=3):
     return st.lists(parts, min_size=least, max_size=most).map(lambda x: form.format(",".join(x)))
 

@@ -8,7 +8,7 @@ from streamnars.errors import InputError, StreamnarsError
 from streamnars.protocol.lines import decode
 from streamnars.records import Tell
 from streamnars.terms import canonical, quote
-from streamnars.terms.spelling import NAME, QUOTED, unquote
+from streamnars.terms.spelling import NAME, QUOTED, composed, unquote
 
 _HOLE: Final = re.compile(r"\$\{([^{}]+)\}")
 _WORD: Final = re.compile(f"{QUOTED.pattern}|{NAME.pattern}", re.DOTALL)
@@ -32,7 +32,7 @@ class Text:
         text = self._first
         for column, after in self._rest:
             text += cells[column] + after
-        return text
+        return composed(text)
 
 
 class Sentence:
