@@ -16,6 +16,7 @@ import trio
 from _daemon import COMMAND
 
 import streamnars
+from streamnars.collector import tune_collector
 from streamnars.protocol.lines import decode
 from streamnars.protocol.outputs import decode_output
 
@@ -49,8 +50,9 @@ class Session:
 class Core(Session):
     def __init__(self, settings, state):
         # As the commands do, or the ratios would flatter them.
+        gc.unfreeze()
         gc.collect()
-        gc.set_threshold(50_000, 10, 10)
+        tune_collector()
         self._state, start = state, time.process_time()
         config = streamnars.load_config(None, settings)
         self._reasoner = streamnars.load(state) if state.exists() else streamnars.Reasoner(config)

@@ -1,7 +1,6 @@
 """Durable input over TCP against replay, the latency of a question under load, and idle cost."""
 
 import argparse
-import gc
 import itertools
 import json
 import resource
@@ -15,6 +14,7 @@ from pathlib import Path
 from _daemon import BARRIER, COMMAND, reports, serving
 
 from streamnars import Reasoner
+from streamnars.collector import tune_collector
 from streamnars.protocol.lines import decode
 
 CLIENTS = 8
@@ -30,8 +30,7 @@ def replay(path):
 
 def core(lines):
     """CPU seconds for a bare reasoner to read and step the lines, collecting as the commands do."""
-    gc.freeze()
-    gc.set_threshold(50_000, 10, 10)
+    tune_collector()
     reasoner, start = Reasoner(), time.process_time()
     for line in lines:
         reasoner.step(decode(line[:-1]))

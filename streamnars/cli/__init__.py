@@ -15,6 +15,7 @@ from importlib.util import find_spec
 from typing import NamedTuple
 
 from streamnars._version import VERSION
+from streamnars.collector import tune_collector
 from streamnars.errors import StreamnarsError
 
 
@@ -88,7 +89,7 @@ def _run(argv: Sequence[str]) -> int:
         from streamnars.cli.logs import configure_logs
 
         configure_logs()
-    _tune_collector()
+    tune_collector()
     status: int = module.run(args, config)
     return status
 
@@ -116,12 +117,6 @@ def _setting(text: str) -> tuple[str, str]:
 def _build() -> str:
     core = find_spec("streamnars.control.reasoner")
     return "compiled" if core and isinstance(core.loader, ExtensionFileLoader) else "interpreted"
-
-
-def _tune_collector() -> None:
-    # Memory is a large graph that lives long, and the default thresholds walk it again and again.
-    gc.freeze()
-    gc.set_threshold(50_000, 10, 10)
 
 
 def _abandon_output() -> None:

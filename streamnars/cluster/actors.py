@@ -1,6 +1,5 @@
 """Shards as Ray actors. Ray places them, and restarts one that dies, empty."""
 
-import gc
 import logging
 import os
 import site
@@ -13,6 +12,7 @@ from typing import Any
 import trio
 
 from streamnars.cluster.shard import Astray, Shard
+from streamnars.collector import tune_collector
 from streamnars.errors import StreamnarsError
 from streamnars.runtime.log import log
 
@@ -24,9 +24,7 @@ class ShardActor(Shard):
         super().__init__()
         node = ray.util.get_node_ip_address()  # type: ignore[no-untyped-call]
         self._place = {"node": node, "pid": os.getpid()}
-        # Memory is a large graph that lives long, and the default thresholds walk it too often.
-        gc.freeze()
-        gc.set_threshold(50_000, 10, 10)
+        tune_collector()
 
     def call(self, method: str, *arguments: object) -> tuple[object, object]:
         """Where it runs, and the result. Expected errors are results, or Ray would wrap them."""

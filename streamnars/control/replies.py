@@ -10,6 +10,7 @@ from streamnars.errors import InputError
 from streamnars.memory.evidence import Evidence
 from streamnars.records.inputs import (
     Ask,
+    Peek,
     Predict,
     RequestId,
     Rules,
@@ -63,8 +64,8 @@ class Replies:
             reported.extend(finding.inquiry.reported or ())
         reply = self._reply(finding, ask.id)
         if watched:
-            self._watches.add(client, ask.id, finding, reply.answers)
-        else:
+            self._watches.add(client, finding, reply, self._pace.inputs)
+        elif not isinstance(ask, Peek):
             self._cycle.derivations += finding.inquiry.derivations
             self._reward(finding)
         return reply

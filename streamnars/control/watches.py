@@ -15,7 +15,7 @@ from streamnars.terms.term import Term
 # A watch that took more cycles than this is looked at again only after one input for each
 # `_CYCLES_PER_INPUT` of them, or when input pauses. Otherwise its cost would be quadratic.
 _COSTLY: Final = 2_000
-_CYCLES_PER_INPUT: Final = 20
+_CYCLES_PER_INPUT: Final = 2
 _ROUNDING: Final = 1e-9
 
 
@@ -31,6 +31,9 @@ class Standing(Reader):
         self.basis = 0
         self.reason = ""
         self.rests_until = 0
+
+    def rest(self, inputs: int, effort: int) -> None:
+        self.rests_until = inputs + effort // _CYCLES_PER_INPUT if effort > _COSTLY else 0
 
 
 def _serial(standing: Standing) -> int:
@@ -63,16 +66,15 @@ class Watches:
         if self.count >= self._limit and id not in self._by_client.get(client, {}).get(text, {}):
             raise InputError(f"{self._limit} watches stand already (watch.limit)")
 
-    def add(
-        self, client: int, id: RequestId | None, finding: Finding, answers: tuple[Answer, ...]
-    ) -> None:
-        question = finding.question
+    def add(self, client: int, finding: Finding, reply: Answers, inputs: int) -> None:
+        question, id = finding.question, reply.id
         self._remove(client, question.text, id)
         standing = self._standing.get(question.key())
         if standing is None:
             self._made += 1
             standing = self._standing[question.key()] = Standing(question, self._made)
-            standing.answers = answers
+            standing.answers = reply.answers
+            standing.rest(inputs, finding.inquiry.effort)
             standing.basis = self._basis(finding)
             if question.statement is not None:
                 self._memory.terms.hold(question.statement)
@@ -168,8 +170,7 @@ class Watches:
             finding = self._questions.consider(standing.question, True, False)
             inquiry = finding.inquiry
             self._memory.readers.enrol(standing, inquiry.places or set())
-            costly = inquiry.effort > _COSTLY
-            standing.rests_until = inputs + inquiry.effort // _CYCLES_PER_INPUT if costly else 0
+            standing.rest(inputs, inquiry.effort)
             basis = self._basis(finding)
             decayed = self._memory.ageing.decays and basis == standing.basis
             standing.basis = basis

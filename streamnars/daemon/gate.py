@@ -6,6 +6,7 @@ from streamnars.protocol.lines import encode
 from streamnars.records import (
     Ask,
     Operation,
+    Peek,
     Predict,
     Record,
     Reset,
@@ -21,7 +22,7 @@ from streamnars.runtime.standing import Standing, after
 from streamnars.settings import Config
 
 # These leave memory as it is, and are not journaled.
-PASSIVE = (Watch, Unwatch, Stats, Rules, Subscribe)
+PASSIVE = (Peek, Watch, Unwatch, Stats, Rules, Subscribe)
 # These may be stepped twice, and without a journal, at no harm to the evidence.
 READING = (Ask, Predict, *PASSIVE)
 # These are stepped again when a session sends them again. An offer ends with its connection.

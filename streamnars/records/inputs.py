@@ -66,6 +66,13 @@ class Ask(Record):
 
 
 @define
+class Peek(Ask):
+    """A question that leaves no trace: the evidence that answers it is kept no longer for it."""
+
+    op: ClassVar[str] = "peek"
+
+
+@define
 class Watch(Ask):
     """A question that stands, and is answered again at each change."""
 
@@ -228,7 +235,7 @@ class Reset(Record):
 OPS: dict[str, type[Record]] = {
     kind.op: kind
     for kind in (
-        *(Tell, Ask, Watch, Unwatch, Retract, Rules),
+        *(Tell, Ask, Peek, Watch, Unwatch, Retract, Rules),
         *(Predict, Want, Operation, Result, Subscribe),
         *(Think, Tick, Stats, Reset),
     )

@@ -3,6 +3,7 @@
 import pytest
 
 from streamnars import InputError
+from streamnars.records import Peek
 from tests.core.support import each, feed, reasoner, report, statements
 
 
@@ -118,3 +119,13 @@ def test_the_limit_on_watches():
     nars = reasoner("<a --> b>?", "<a --> c>?", "<a --> c>?", settings={"watch.limit": 2})
     with pytest.raises(InputError, match=r"watch\.limit"):
         nars.watch("<a --> d>")
+
+
+def test_a_peek_gets_the_answer_of_an_ask_and_leaves_no_trace():
+    nars = reasoner("<a --> b>.", "<b --> c>.")
+    before = nars.snapshot()
+    peeked = nars.step(Peek("<a --> ?x>"))
+    assert nars.snapshot() == before
+    assert len(peeked) == 2
+    assert peeked == nars.ask("<a --> ?x>")
+    assert nars.snapshot() != before

@@ -45,6 +45,7 @@ def random_line(chance, number, now=None):
         ask(happening, event=True, context=context, cycles=200),
         ask(happening, desire=True, context=context, cycles=200),
         {"op": "predict", "context": context},
+        {"op": "peek", "statement": f"<?x --> u{pick(8)}>", "cycles": 200},
         {"op": "rules", "cycles": 300},
         {"op": "retract", "source": f"s{pick(5)}"},
         {"op": "want", "statement": f"<{context} --> [lit]>", "context": context},

@@ -19,7 +19,7 @@ pytestmark = pytest.mark.once
 
 # STREAMNARS_SEEDS=50 runs more of them.
 SEEDS = range(int(os.environ.get("STREAMNARS_SEEDS", 1)))
-PASSIVE = ("watch", "unwatch", "rules", "subscribe")
+PASSIVE = ("peek", "watch", "unwatch", "rules", "subscribe")
 
 # Kills the daemon at the nth time that it reaches one step, and first writes out every record
 # that it hands to the journal: the input of the unbroken run to compare with.

@@ -33,10 +33,9 @@ export async function send(records) {
   return { outputs: parseLines(await response.text()), workMs };
 }
 
-// An ask rewards the evidence that answers it. A watch that ends at once only looks on.
+// An ask rewards the evidence that answers it. A peek only looks on.
 export async function look(question) {
-  const watch = { ...question, op: "watch", id: "look" };
-  const { outputs, workMs } = await send(question.op === "rules" ? [question] : [watch, { op: "unwatch", id: "look" }]);
+  const { outputs, workMs } = await send([question.op === "rules" ? question : { ...question, op: "peek" }]);
   return { reply: outputs.find((output) => output.type === "answer"), workMs };
 }
 
