@@ -71,7 +71,8 @@ class Chooser:
         conditions = [[text] for text in texts]
         if len(seen) > 1 and seen[0].before is seen[1] and len(texts) == len(seen):
             conditions.append([texts[1], texts[0]])
-        present = Practice(timeline, rewards, list(self._offers)).assess(conditions or [[]])
+        practice = Practice(timeline, rewards, list(self._offers))
+        present = practice.assess(conditions or [[]], any(offer.explore for offer in offers))
         self._situation = max(present, key=_stake)
         self._moves = [move for move in self._situation.moves if move.statement]
         self._safe = [move for move in self._moves if not self._is_harmful(move)]

@@ -17,11 +17,15 @@ PATIENCE: Final = 0.9  # the share of its worth that an event keeps for each ste
 # followed within the horizon does not, so it counts as well, with this weight and less doubt.
 _HINDSIGHT: Final = 0.65
 _HINDSIGHT_DOUBT: Final = 0.8
+_ALIKE: Final = 0.67  # the ratio of two situations' rates of goals at which it counts in full
 # Trials that all agree show no doubt, but after a few there must be some.
 _LEAST_DOUBT: Final = 0.5
 # Scales of the trials that a move borrows. Those in hindsight overlap, so they say less.
 _BORROWED: Final = 4.0
-_HINDSIGHT_BORROWED: Final = 6.0
+_HINDSIGHT_BORROWED: Final = 3.0
+# One lucky trial must not hold an explorer in place while other situations are barely tried. So
+# each situation is treated as though this many more of its trials had met the goal.
+_HOPE: Final = 0.3
 _SWEEPS: Final = 16
 _SITUATIONS: Final = 64
 
@@ -83,24 +87,52 @@ class Practice:
         self._situations: dict[str, Situation] = {}
         self._order: list[Situation] = []
 
-    def assess(self, conditions: list[list[str]]) -> list[Situation]:
+    def assess(self, conditions: list[list[str]], explores: bool) -> list[Situation]:
         """The situations that hold now, with the worth of each move that has been tried in them."""
         present = [self._situation(parts) for parts in conditions]
         explored = 0
         while explored < min(len(self._order), _SITUATIONS):
             self._explore(self._order[explored])
             explored += 1
+        blindness = self._blindness()
+        if explores:
+            self._hope()
         for _ in range(_SWEEPS):
             for place in range(explored - 1, -1, -1):
                 _weigh(self._order[place])
         for situation in present:
             _doubt(situation)
-            self._look_back(situation.moves)
+            self._look_back(situation.moves, _HINDSIGHT * blindness)
         # Situations lead to each other in rings, which would wait for the garbage collector.
         for situation in self._order:
             for move in situation.moves:
                 move.settle()
         return present
+
+    def _blindness(self) -> float:
+        """Near 1 where goals come as often whatever is seen, and 0 where what is seen tells."""
+        seen = [s for s in self._order if len(s.parts) == 1 and s.parts[0] not in self._rewards]
+        gains = [sum([abs(move.reward) * move.trials for move in s.moves]) for s in seen]
+        trials = [sum([move.trials for move in s.moves]) for s in seen]
+        if not sum(gains):
+            return 1.0
+        # Each borrows the trials that one goal takes, so that a rare sight is not taken for barren.
+        borrowed = sum(trials) / sum(gains)
+        rates = [(gains[place] + 1.0) / (trials[place] + borrowed) for place in range(len(seen))]
+        likeness = min(min(rates) / max(rates) / _ALIKE, 1.0)
+        return likeness * likeness
+
+    def _hope(self) -> None:
+        """Only once a goal has been met, so that hope is never taken for a known way."""
+        if any(move.reward > 0.0 for situation in self._order for move in situation.moves):
+            reward = max(self._rewards.values())
+            for situation in self._order:
+                trials = 1.0
+                for move in situation.moves:
+                    trials += move.trials
+                for move in situation.moves:
+                    if move.statement:
+                        move.reward += _HOPE * reward / trials
 
     def _situation(self, parts: list[str]) -> Situation:
         key = sequence(parts) if parts else ""
@@ -132,13 +164,13 @@ class Practice:
                     move.hits.append(hits)
             situation.moves.append(move)
 
-    def _look_back(self, moves: list[Move]) -> None:
+    def _look_back(self, moves: list[Move], weight: float) -> None:
         for goal, reward in self._rewards.items():
             rates = [self._timeline.rates.following(move.condition, goal) for move in moves]
             hits, trials = [rate.positive for rate in rates], [rate.amount for rate in rates]
             # A goal that follows whatever is done says nothing of what to do.
             scarcity = 1.0 - sum(hits) / (sum(trials) + 1.0)
-            _reward(moves, hits, trials, _HINDSIGHT * scarcity * scarcity * reward, True)
+            _reward(moves, hits, trials, weight * scarcity * scarcity * reward, True)
 
 
 def _reward(

@@ -111,7 +111,7 @@ def test_times(time, seconds):
         ('{"猫":1 "b":2}', "not valid JSON", 8),
         ("{'op': 'stats'}", "double quotes", 2),
         ('{"op":"stats"}{"op":"stats"}', "extra data", 15),
-        ('{"op":"stats","id":' + "[" * 30_000, "nested too deeply", None),
+        ('{"op":"stats","id":' + "[" * 300_000, "nested too deeply", None),
         ('{"op":"think","cycles":' + "9" * 5000 + "}", "too many digits", None),
     ],
     ids=lambda value: str(value)[:30],

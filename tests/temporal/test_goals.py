@@ -107,6 +107,23 @@ def test_it_learns_a_corridor_and_unlearns_when_the_motors_are_swapped(seed):
     assert walk(nars, "^right", 200) >= 45
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_one_lucky_trial_does_not_hold_an_explorer_in_place(seed):
+    """Food comes once in the hall, and after each 30 steps spent in the yard."""
+    nars = agent("^stay", "^cross", explore=0.2, seed=seed)
+    in_yard, yard_steps, lucky = False, 0, False
+    for _ in range(500):
+        play(nars, f"{'yard' if in_yard else 'hall'}. :|:\nfood! :|:")
+        stays = done(nars) != ["^cross"]
+        yard_steps += in_yard
+        if (in_yard and yard_steps % 30 == 0) or (stays and not in_yard and not lucky):
+            lucky |= not in_yard
+            play(nars, "food. :|:")
+        in_yard ^= not stays
+        nars.think(5)
+    assert yard_steps > 300
+
+
 def test_exploration_is_seeded_and_leaves_frequencies_honest():
     def run(seed):
         nars = agent("^a", "^b", explore=0.2, seed=seed)
