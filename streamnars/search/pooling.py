@@ -1,5 +1,6 @@
 """Revision and choice: the most evidence that some disjoint proofs of one statement add up to."""
 
+import math
 from collections.abc import Iterator
 
 from streamnars.memory.proof import Proof
@@ -70,7 +71,7 @@ def _disjoint(proofs: list[Proof]) -> list[Proof]:
 
 
 def _total(proofs: list[Proof]) -> float:
-    return sum([proof.amount for proof in proofs])
+    return math.fsum([proof.amount for proof in proofs])
 
 
 def revise(chosen: list[Proof], k: float) -> Proof:

@@ -112,12 +112,12 @@ class Practice:
     def _blindness(self) -> float:
         """Near 1 where goals come as often whatever is seen, and 0 where what is seen tells."""
         seen = [s for s in self._order if len(s.parts) == 1 and s.parts[0] not in self._rewards]
-        gains = [sum([abs(move.reward) * move.trials for move in s.moves]) for s in seen]
-        trials = [sum([move.trials for move in s.moves]) for s in seen]
-        if not sum(gains):
+        gains = [math.fsum([abs(move.reward) * move.trials for move in s.moves]) for s in seen]
+        trials = [math.fsum([move.trials for move in s.moves]) for s in seen]
+        if not any(gains):
             return 1.0
         # Each borrows the trials that one goal takes, so that a rare sight is not taken for barren.
-        borrowed = sum(trials) / sum(gains)
+        borrowed = math.fsum(trials) / math.fsum(gains)
         rates = [(gains[place] + 1.0) / (trials[place] + borrowed) for place in range(len(seen))]
         likeness = min(min(rates) / max(rates) / _ALIKE, 1.0)
         return likeness * likeness
@@ -169,7 +169,7 @@ class Practice:
             rates = [self._timeline.rates.following(move.condition, goal) for move in moves]
             hits, trials = [rate.positive for rate in rates], [rate.amount for rate in rates]
             # A goal that follows whatever is done says nothing of what to do.
-            scarcity = 1.0 - sum(hits) / (sum(trials) + 1.0)
+            scarcity = 1.0 - math.fsum(hits) / (math.fsum(trials) + 1.0)
             _reward(moves, hits, trials, weight * scarcity * scarcity * reward, True)
 
 
