@@ -12,6 +12,7 @@ import { showQuestions } from "./questions.js";
 import { Watches } from "./watches.js";
 
 const PERIOD_MS = 1000;
+const BUSY_PERIOD_MS = 2000;
 const SAMPLES = 120;
 const BUSY_INPUTS_PER_S = 100;
 
@@ -22,6 +23,7 @@ let proof = null;
 let drawing = false;
 let wake = () => {};
 let hurried = false;
+let busy = false;
 
 const actions = {
   explain,
@@ -100,7 +102,7 @@ async function refresh() {
   if (stats.inputs < before.inputs) samples.length = 0;
   if (!samples.length || stats.time - before.time > PERIOD_MS / 2000) samples.push(stats);
   if (samples.length > SAMPLES) samples.shift();
-  const busy = rate(before, stats, "inputs") > BUSY_INPUTS_PER_S;
+  busy = rate(before, stats, "inputs") > BUSY_INPUTS_PER_S;
   byId("login").hidden = true;
   document.querySelector("main").hidden = false;
   setStatus("live", busy ? "Live, sampling under load" : "Live");
@@ -153,7 +155,7 @@ async function follow() {
     if (hurried) continue;
     await new Promise((resolve) => {
       wake = resolve;
-      if (!waits) setTimeout(resolve, PERIOD_MS);
+      if (!waits) setTimeout(resolve, busy ? BUSY_PERIOD_MS : PERIOD_MS);
     });
   }
 }

@@ -3,10 +3,10 @@
 import { look } from "./api.js";
 
 // Each of the page's four kinds of look takes at most this share of the reasoner's time.
-const SHARE = 1 / 100;
+const SHARE = 1 / 200;
 const IDLE_SHARE = 1 / 10;
 
-// Looks, after each of which it is not `due` for a hundred times as long as that one took.
+// Looks, after each of which it is not `due` for two hundred times as long as that one took.
 export class Pace {
   #restsUntil = 0;
   #idleRestsUntil = 0;
