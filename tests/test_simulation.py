@@ -33,7 +33,8 @@ def test_restored_again_and_again_it_goes_on_as_one_that_never_stops(seed):
             broken = restored(broken)
 
 
-@seeds
+# In seed 6, a retraction makes a link while the budget of links is full.
+@pytest.mark.parametrize("seed", sorted({*SEEDS, 6}))
 def test_everything_is_bounded_and_every_proof_adds_up(seed):
     nars, audited = reasoner(seed), 0
     for record in records(seed):

@@ -130,6 +130,9 @@ class Reports:
         self._timeline.retract(occurred, evidence_id, source)
         self._memory.settle(False)
         self._pace.review("retracted")
+        if occurred:
+            # The events on either side now meet, which can make new links.
+            self._pace.settle_events()
 
     def act(self, record: Record, time: float | None, client: int) -> None:
         agent = self._agent
