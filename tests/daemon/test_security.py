@@ -43,6 +43,18 @@ def test_a_client_uses_tls_beyond_loopback_unless_told():
     assert [locate(address)[1] for address in addresses] == [True, False, False, True, False]
 
 
+@pytest.mark.parametrize(
+    ("path", "host", "status"), [("/records", "other.example", b"403"), ("/none", "[::1]", b"404")]
+)
+def test_a_refusal_ahead_of_the_body_says_that_the_connection_ends(serve, path, host, status):
+    daemon = serve("--http", "127.0.0.1:0")
+    with socket.create_connection(daemon.at["http"]) as link, link.makefile("rb") as reply:
+        link.sendall(f"POST {path} HTTP/1.1\r\nHost: {host}\r\nContent-Length: 9\r\n\r\n".encode())
+        head = reply.read().lower().split(b"\r\n")
+    assert head[0].split()[1] == status
+    assert b"connection: close" in head
+
+
 async def test_a_token_and_tls_guard_every_network_listener(serve, tmp_path):
     authority = trustme.CA()
     authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(tmp_path / "pem")

@@ -29,7 +29,8 @@ _TYPED = ("limit", "cycles", *_FLAGS)  # parameters that are not text
 
 def failure(status: int, error: Error | str, headers: Any = None) -> Response:
     body = encode_output(Error(error) if isinstance(error, str) else error)
-    return Response(body, status, {**HEADERS, **(headers or {})}, JSON)
+    # If the request's body has not all come, the connection ends, and the client must know that.
+    return Response(body, status, {**HEADERS, "Connection": "close", **(headers or {})}, JSON)
 
 
 async def read_body(context: Context, request: Request) -> bytes:
