@@ -7,21 +7,22 @@ import subprocess
 import sys
 from pathlib import Path
 
-import attrs
 import pytest
 
 import streamnars
 from streamnars.control import reasoner as core
-from streamnars.records import Answers, Ask, Unwatch, Watch
+from streamnars.records import Answers, Ask, Peek, Unwatch, Watch
 from tests.core.support import audit, near
 from tests.daemon.inputs import SETTINGS
 from tests.simulation import outputs, reasoner, records, restored
 
 SEEDS = range(int(os.environ.get("STREAMNARS_SEEDS", 3)))
 seeds = pytest.mark.parametrize("seed", SEEDS)
+# In seed 6, the order of a retraction's events matters, and one overfills the budget of links.
+seeds_with_retractions = pytest.mark.parametrize("seed", sorted({*SEEDS, 6}))
 
 
-@seeds
+@seeds_with_retractions
 def test_restored_again_and_again_it_goes_on_as_one_that_never_stops(seed):
     unbroken, broken = reasoner(seed), reasoner(seed)
     for number, record in enumerate(records(seed)):
@@ -33,8 +34,7 @@ def test_restored_again_and_again_it_goes_on_as_one_that_never_stops(seed):
             broken = restored(broken)
 
 
-# In seed 6, a retraction makes a link while the budget of links is full.
-@pytest.mark.parametrize("seed", sorted({*SEEDS, 6}))
+@seeds_with_retractions
 def test_everything_is_bounded_and_every_proof_adds_up(seed):
     nars, audited = reasoner(seed), 0
     for record in records(seed):
@@ -60,8 +60,7 @@ def test_a_watcher_has_heard_what_a_new_question_would_say(seed):
         for output in outputs(nars, record)[1:]:
             if isinstance(output, Answers) and output.id == watch.id:
                 heard = output
-        fresh = nars.step(attrs.evolve(watch, id="fresh"))
-        nars.unwatch(id="fresh")
+        fresh = nars.step(Peek(watch.statement))
         within = 2 * nars.config.watch.threshold if nars.config.evidence.half_life else 1e-9
         assert sum(a.confidence for a in heard) == near(sum(a.confidence for a in fresh), within)
 
